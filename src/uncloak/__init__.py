@@ -1,0 +1,46 @@
+"""Toxicity scoring that sees through disguise. The names below are the public interface."""
+
+from functools import cache
+
+from uncloak.errors import InputError, ScorerError, TextTooLongError
+from uncloak.lexicon import Match, Term
+from uncloak.restoration.edits import Edit, Restoration
+from uncloak.results import Result, Sentence
+from uncloak.shield import Shield
+
+__version__ = "0.1.0"
+__all__ = [
+    "Edit",
+    "InputError",
+    "Match",
+    "Restoration",
+    "Result",
+    "ScorerError",
+    "Sentence",
+    "Shield",
+    "Term",
+    "TextTooLongError",
+    "censor",
+    "restore",
+    "score",
+]
+
+
+@cache
+def _default() -> Shield:
+    return Shield()
+
+
+def restore(text: str) -> Restoration:
+    """Undoes disguise. Clean text comes back unchanged."""
+    return _default().restore(text)
+
+
+def score(text: str, language: str | None = None, sentences: bool = False) -> Result:
+    """Restores a text and scores it with the built-in model."""
+    return _default().score(text, language, sentences)
+
+
+def censor(text: str) -> str:
+    """The text with a star for each character of abuse, disguised or not."""
+    return _default().censor(text)

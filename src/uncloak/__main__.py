@@ -1,0 +1,5 @@
+import sys
+
+from uncloak.cli.main import main
+
+sys.exit(main())

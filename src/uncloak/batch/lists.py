@@ -1,0 +1,60 @@
+"""Reads a user's lists: terms, allowed words and look-alikes."""
+
+from pathlib import Path
+
+from uncloak.batch.files import read_lines
+from uncloak.batch.rows import Row, find_header, read_csv
+from uncloak.errors import InputError
+from uncloak.lexicon import Term
+from uncloak.restoration.english.lookalikes import parse_table
+from uncloak.words import phrase_key
+
+_TERM_COLUMNS = ("text", "term")
+_OTHER_COLUMNS = ("category", "min_score", "exact")
+_YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
+
+
+def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
+    """One term a line, or a CSV with the columns text, category, min_score and exact."""
+    lines = list(read_lines(path, encoding))
+    header = find_header(lines, _TERM_COLUMNS)
+    spreadsheet = path.suffix.lower() in (".csv", ".tsv")
+    if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
+        return [term for row in read_csv(path, encoding, _TERM_COLUMNS) if (term := _term(row))]
+    entries = [line.strip() for line in lines if line.strip() != "#" and not line.lstrip().startswith("# ")]
+    if spreadsheet:
+        entries = [entry.rstrip(",;").strip('"') for entry in entries]
+        if several := [entry for entry in entries if set(entry) & set(",;\t")]:
+            raise InputError(
+                f"{path}: {several[0]!r:.60} has several cells, so add a header: text,category,min_score,exact"
+            )
+    return [Term(entry) for entry in entries if phrase_key(entry)]
+
+
+def read_lookalikes(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
+    lines = list(read_lines(path, encoding))
+    glyphs: dict[str, list[str]] = {}
+    try:
+        for glyph, letter, _ in parse_table(lines):
+            glyphs.setdefault(letter, []).append(glyph)
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from error
+    return glyphs
+
+
+def _term(row: Row) -> Term | None:
+    cells = {"_".join(name.lower().split()): value.strip() for name, value in row.fields.items()}
+    text = cells.get("text") or cells.get("term") or ""
+    if text.startswith("# "):
+        return None
+    exact, score = cells.get("exact", "").lower(), cells.get("min_score", "").replace(",", ".")
+    if exact not in _YES + _NO:
+        raise InputError(f"{row.place}: exact must be true or false, not {exact!r}")
+    try:
+        min_score = float(score.rstrip("% ")) / (100 if score.endswith("%") else 1) if score else Term.min_score
+    except ValueError as error:
+        raise InputError(f"{row.place}: min_score must be a number from 0 to 1, not {score!r}") from error
+    try:
+        return Term(text, cells.get("category") or Term.category, min_score, exact in _YES)
+    except InputError as error:
+        raise InputError(f"{row.place}: {error}") from error

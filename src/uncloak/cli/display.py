@@ -1,0 +1,60 @@
+"""Shows results to a person. A user's text is never read as markup or as a terminal's control codes."""
+
+import io
+import sys
+import unicodedata
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from uncloak import Restoration, Result
+
+_BAR = 30
+
+
+def console() -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return Console(highlight=False, markup=False, emoji=False)
+
+
+def visible(text: str, hidden: tuple[str, ...] = ("Cc", "Cs")) -> str:
+    """Spells out the characters of the `hidden` Unicode categories."""
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden and c not in "\n\t" else c for c in text)
+
+
+def show_restoration(out: Console, original: str, restoration: Restoration) -> None:
+    line, done = Text(), 0
+    edits = Table.grid(padding=(0, 2))
+    for edit in restoration.edits:
+        line.append(visible(original[done : edit.start])).append(visible(edit.replacement), "bold green")
+        done = edit.end
+        written = Text(visible(edit.original, ("Cc", "Cs", "Cf")), "red")
+        edits.add_row("", written, "→", Text(visible(edit.replacement), "green"), Text(", ".join(edit.kinds), "dim"))
+    out.print(line.append(visible(original[done:])), soft_wrap=True)
+    if restoration.edits:
+        out.print(edits)
+
+
+def show_scores(out: Console, result: Result) -> None:
+    full, empty = ("#", ".") if out.options.ascii_only else ("█", "░")
+    bars = Table.grid(padding=(0, 2))
+    for attribute, value in result.scores.items():
+        filled = round(value * _BAR)
+        colour = "red" if value >= 0.8 else "yellow" if value >= 0.5 else "green"
+        bars.add_row(
+            attribute, f"{value:.2f}", Text.assemble((full * filled, colour), (empty * (_BAR - filled), "dim"))
+        )
+    out.print()
+    out.print(bars)
+    out.print()
+    notes = {
+        "Terms": ", ".join(dict.fromkeys(f"{match.term} ({match.category})" for match in result.terms)),
+        "Scored as": result.scored_text.strip() or "nothing" if result.scored_text != result.restoration.text else "",
+        "Language": f"{result.language}: only English abuse is caught in it" if result.language != "en" else "",
+        "Model": result.model,
+    }
+    for name, note in notes.items():
+        if note:
+            out.print(Text.assemble((f"{name}: ", "dim"), visible(note)), soft_wrap=True)

@@ -1,0 +1,125 @@
+"""Reads one text: its repairs, its terms, and the versions of it that a scorer should see."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from uncloak.lexicon import Lexicon, Match
+from uncloak.restoration.edits import Repair, Restoration, splice
+from uncloak.restoration.protected import MENTION, protected_spans
+from uncloak.words import Word, split_words
+
+Span = tuple[int, int]
+Repairer = Callable[[str, Sequence[Span]], list[Repair]]
+_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
+_ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")
+
+
+class Spans:
+    """Answers whether a span meets, or lies within, any of many."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self.all = sorted(spans)
+        self._starts = [start for start, _ in self.all]
+        self._reach = [0, *accumulate((end for _, end in self.all), max)]
+
+    def meet(self, start: int, end: int) -> bool:
+        return self._reach[bisect_left(self._starts, end)] > start
+
+    def hold(self, start: int, end: int) -> bool:
+        return self._reach[bisect_right(self._starts, start)] >= end
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    repairs: Sequence[Repair]
+    hidden: Sequence[Span]  # what the allow-list covers
+    found: Sequence[tuple[Match, float]]  # each with the score that it lifts the text to
+    words: Sequence[Word]
+
+    @property
+    def restoration(self) -> Restoration:
+        edits = tuple(repair.edit for repair in self.repairs)
+        return Restoration(splice(self.text, [(edit.start, edit.end, edit.replacement) for edit in edits]), edits)
+
+    @property
+    def terms(self) -> tuple[Match, ...]:
+        """In order. A built-in term gives way to a longer one around it; a user's is always reported."""
+        kept, reach = [], 0
+        for match, lift in sorted(self.found, key=lambda found: (found[0].start, -found[0].end, -found[1])):
+            if match.end > reach or lift:
+                kept.append(match)
+            reach = max(reach, match.end)
+        return tuple(dict.fromkeys(kept))
+
+    @property
+    def lift(self) -> float:
+        return max((score for _, score in self.found), default=0.0)
+
+    def versions(self) -> list[str]:
+        """The restored text and, if any repair is a guess, the text without the guesses. Allowed words are cut."""
+        hidden = [(start, end, "") for start, end in self.hidden]
+        choices = [self.repairs, [repair for repair in self.repairs if repair.sure]]
+        changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
+        return list(dict.fromkeys(splice(self.text, [*some, *hidden]) for some in changes))
+
+    def sentences(self) -> Iterator[Span]:
+        """Spans of the original that hold more than space. None ends inside an edit, a term or an allowed phrase."""
+        edits = [(repair.edit.start, repair.edit.end) for repair in self.repairs]
+        whole = Spans([*edits, *self.hidden, *((match.start, match.end) for match, _ in self.found)])
+        ends = [
+            end
+            for end in (match.end() for match in _SENTENCE_END.finditer(self.text))
+            if not whole.hold(end - 1, end + 1) and not _ABBREVIATION.search(self.text, max(0, end - 6), end)
+        ]
+        for start, end in zip([0, *ends], [*ends, len(self.text)], strict=True):
+            if stripped := (sentence := self.text[start:end]).strip():
+                first = start + len(sentence) - len(sentence.lstrip())
+                yield first, first + len(stripped)
+
+    def part(self, start: int, end: int) -> "Reading":
+        """The reading of a span that cuts no edit, for its versions and its lift. Offsets count from its start."""
+        first, last = (bisect_left(self.repairs, at, key=lambda repair: repair.edit.start) for at in (start, end))
+        repairs = [repair.moved(-start) for repair in self.repairs[first:last]]
+        first, last = (bisect_left(self.hidden, (at, 0)) for at in (start, end))
+        hidden = [(a - start, b - start) for a, b in self.hidden[first:last]]
+        first, last = (bisect_left(self.found, at, key=lambda found: found[0].start) for at in (start, end))
+        return Reading(self.text[start:end], repairs, hidden, self.found[first:last], ())
+
+
+def read(text: str, lexicon: Lexicon, repairer: Repairer) -> Reading:
+    written = split_words(text)
+    allowed = Spans(lexicon.allowed(written))
+    repairs = repairer(text, allowed.all)
+    restored = _restored_words(written, repairs)
+    if repairs and lexicon.allow:
+        # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
+        allowed = Spans({*allowed.all, *lexicon.allowed(restored)})
+        repairs = [part for repair in repairs for part in _outside(repair, allowed, text)]
+    built_in = [found for found in lexicon.built_in(restored) if not allowed.meet(found[0].start, found[0].end)]
+    if built_in:
+        addresses = Spans([*protected_spans(text), *(mention.span() for mention in MENTION.finditer(text))])
+        edits = Spans((repair.edit.start, repair.edit.end) for repair in repairs)
+        built_in = [
+            (m, lift) for m, lift in built_in if not addresses.hold(m.start, m.end) or edits.meet(m.start, m.end)
+        ]
+    custom = [found for found in lexicon.custom(written, restored) if not allowed.hold(found[0].start, found[0].end)]
+    return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), restored)
+
+
+def _restored_words(written: list[Word], repairs: Sequence[Repair]) -> list[Word]:
+    if not repairs:
+        return written
+    edited = Spans((repair.edit.start, repair.edit.end) for repair in repairs)
+    kept = [word for word in written if not edited.meet(word.start, word.end)]
+    return sorted([*kept, *(word for repair in repairs for word in repair.words)], key=lambda word: word.start)
+
+
+def _outside(repair: Repair, allowed: Spans, text: str) -> list[Repair]:
+    if not allowed.meet(repair.edit.start, repair.edit.end):
+        return [repair]
+    words = [word for word in repair.words if not allowed.meet(word.start, word.end)]
+    return [repair.only(word, text) for word in {word.start: word for word in reversed(words)}.values()][::-1]

@@ -1,0 +1,1 @@
+"""Undoes disguise, and cancels negated insults."""

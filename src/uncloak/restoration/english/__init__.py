@@ -1,0 +1,1 @@
+"""Restoring English."""

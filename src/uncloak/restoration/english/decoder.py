@@ -1,0 +1,239 @@
+"""Finds the likeliest reading of a stretch of text: a beam search over words, inside a best path over the text."""
+
+import math
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from uncloak.restoration.arcs import (
+    ANY_LETTER,
+    CASE,
+    GLUED,
+    MASK,
+    NOTHING,
+    REPEAT,
+    SEPARATOR,
+    SPELLING,
+    STRETCH,
+    TENTATIVE,
+    Arc,
+    Channel,
+)
+from uncloak.restoration.english.evidence import is_credible, shows_intent
+from uncloak.restoration.english.language import english
+from uncloak.restoration.english.spelling import ADDED_LETTER
+from uncloak.restoration.english.vocabulary import Entry, Node, Weight
+from uncloak.restoration.english.written import Literal, has_odd_case, in_word, literals, word_cost
+from uncloak.words import fold
+
+# Disguises come in runs: the first word of one costs more than the next.
+_FIRST_DISGUISE, _NEXT_DISGUISE = 7.0, 2.0
+_REPEAT, _FURTHER_REPEAT = 2.5, 0.15
+_MASKED_START = 3.0
+_DETOUR = 4.0  # for a reading that takes more changes than another real word does
+_DOUBT = 2.5  # for a reading that is a stretch in some way
+_SPACE_IN_DISGUISE = 1.5  # off the cost of a space, in a word that is disguised already
+_BEAM_SIZE, _BEAM_COST, _PATHS = 20, 13.0, 3
+_LONGEST_STRAY = 12
+
+
+class Piece(NamedTuple):
+    """A stretch of the text and how it is read. `kinds` is 0 where it stands as written."""
+
+    start: int
+    end: int
+    word: str
+    kinds: int = 0
+    weight: Weight = Weight.ORDINARY
+
+
+class _Path(NamedTuple):
+    cost: float
+    last_word: str
+    disguised: bool
+    piece: Piece | None
+    before: "_Path | None"
+
+
+# A word in the making: its node, where it started, and whether it is in a trie of words that matter.
+_Key = tuple[Node, int, bool]
+# Its cost so far, its kinds, and whether it may end here.
+_State = tuple[float, int, bool]
+
+
+class Decoder:
+    def __init__(self, channels: Sequence[Channel], dictionary: Node, targets: Sequence[Node]) -> None:
+        self.channels = channels
+        self.roots = [(dictionary, False), *((root, True) for root in targets)]
+
+    def read(self, text: str, before: str = "", after: str = "", glued: bool = False) -> list[Piece]:
+        """The best reading between two words, as pieces that cover the text. With `glued`, words may touch."""
+        return _Search(self, text, glued).run(before, after)
+
+
+class _Search:
+    """The work at each position is bounded by the beam, so the whole is linear in the text."""
+
+    def __init__(self, decoder: Decoder, text: str, glued: bool) -> None:
+        self.decoder, self.text, self.glued = decoder, text, glued
+        self.language = english()
+        self.wordlike = [*map(in_word, text), False]  # the last serves both ends: it is also at index -1
+        self.literals: dict[int, list[Literal]] = {}
+        for start, literal in literals(text):
+            self.literals.setdefault(start, []).append(literal)
+        self.paths: dict[int, list[_Path]] = {}
+        self.states: dict[int, dict[_Key, _State]] = {}
+
+    def run(self, before: str, after: str) -> list[Piece]:
+        self.paths[0] = [_Path(0.0, before, False, None, None)]
+        for at in range(len(self.text) + 1):
+            beam = self._prune(self.states.pop(at, {}))
+            if self.glued or not self.wordlike[at]:
+                self._end_words(beam, at)
+            if at == len(self.text):
+                break
+            if at in self.paths:
+                self.paths[at] = sorted(self.paths[at], key=itemgetter(0))[:_PATHS]
+                self._take_literally(at)
+                if not self.text[at].isspace() and (self.glued or not self.wordlike[at - 1]):
+                    beam += [((root, at, matters), (0.0, 0, False)) for root, matters in self.decoder.roots]
+            if beam:
+                self._advance(beam, at)
+        path = min(self.paths[len(self.text)], key=lambda path: path.cost - self.language.lift(path.last_word, after))
+        pieces = []
+        while path.piece and path.before:
+            pieces.append(path.piece)
+            path = path.before
+        return pieces[::-1]
+
+    def _prune(self, states: dict[_Key, _State]) -> list[tuple[_Key, _State]]:
+        if len(states) < 3:
+            return list(states.items())
+        paths = self.paths
+        ranked = [(paths[key[1]][0].cost + key[0].cheapest + state[0], key, state) for key, state in states.items()]
+        ranked.sort(key=itemgetter(0))
+        limit = ranked[0][0] + _BEAM_COST
+        room = {True: _BEAM_SIZE, False: _BEAM_SIZE}  # a mask opens so many terms that they would crowd out the rest
+        kept = []
+        for outlook, key, state in ranked:
+            if outlook > limit:
+                break
+            if room[key[2]]:
+                room[key[2]] -= 1
+                kept.append((key, state))
+        return kept
+
+    def _advance(self, beam: list[tuple[_Key, _State]], at: int) -> None:
+        text = self.text
+        arcs = [arc for channel in self.decoder.channels for arc in channel(text, at)]
+        in_run = at > 0 and text[at - 1].lower() == text[at].lower()
+        space = text[at] == " " and not in_run
+        for arc in arcs:
+            reached = self.states.setdefault(at + arc.length, {})
+            for (node, start, matters), (cost, kinds, _) in beam:
+                for target, extra, more, may_end in _steps(node, arc, kinds, matters, in_run):
+                    key, total = (target, start, matters), cost + extra - (_SPACE_IN_DISGUISE if space and kinds else 0)
+                    if key not in reached or total < reached[key][0]:
+                        reached[key] = (total, kinds | more, may_end)
+
+    def _end_words(self, beam: list[tuple[_Key, _State]], end: int) -> None:
+        done = [
+            (node, start, cost, kinds) for (node, start, _), (cost, kinds, may_end) in beam if may_end and node.entries
+        ]
+        # Letters that spell a word as they stand are not a misspelling of another: `sh1rt` is a shirt.
+        exact: dict[int, float] = {}
+        for node, start, cost, kinds in done:
+            if not kinds & (SPELLING | MASK) and self.language.is_common(node.prefix):
+                exact[start] = min(cost, exact.get(start, cost))
+        for node, start, cost, kinds in done:
+            further = cost > exact.get(start, cost) + 1
+            for entry in node.entries:
+                if not (kinds | entry.kinds) & SPELLING or exact.get(start, math.inf) > cost + _REPEAT:
+                    self._end_word(start, end, entry, cost + _DETOUR * further, kinds)
+
+    def _end_word(self, start: int, end: int, entry: Entry, cost: float, kinds: int) -> None:
+        if kinds & entry.kinds & SPELLING:
+            return
+        kinds |= entry.kinds
+        source = self.text[start:end]
+        if kinds and not is_credible(source, entry, kinds):
+            return
+        if self.wordlike[start - 1] or self.wordlike[end]:
+            guessed = kinds & (SPELLING | MASK | STRETCH) and (len(entry.word) < 5 or entry.weight < Weight.ABUSIVE)
+            if guessed or not (entry.weight or self.language.is_common(entry.word)):
+                return
+            kinds |= GLUED
+        elif not kinds:
+            if entry.weight < Weight.ABUSIVE or len(source) < 4 or not has_odd_case(source):
+                return
+            kinds = CASE
+        elif self.language.is_common(fold(source)):
+            return
+        elif not shows_intent(source, entry, kinds):
+            if kinds & (SPELLING | MASK) or not self.language.is_function_word(entry.word):
+                return
+            kinds |= TENTATIVE
+        if source.isdecimal():
+            cost += 1.5 * len(source)
+        if kinds & (SPELLING | MASK) and kinds & ~(SPELLING | MASK | GLUED) or kinds & SPELLING and kinds & MASK:
+            cost += _DOUBT  # a guess on top of another disguise
+        if kinds & SEPARATOR and len(parts := source.lower().split()) > 1 and entry.weight < Weight.ABUSIVE:
+            cost += 2 * _DOUBT * any(len(part) > 2 and self.language.is_common(part) for part in parts)
+        self._extend(Piece(start, end, entry.word, kinds, entry.weight), cost + entry.cost)
+
+    def _take_literally(self, start: int) -> None:
+        for literal in self.literals.get(start, ()):
+            self._extend(Piece(start, literal.end, literal.word), literal.cost)
+        if not self.glued or not in_word(self.text[start]):
+            return
+        # Letters or digits that are stuck on, before or after a word.
+        for end in range(start + 1, min(start + _LONGEST_STRAY, len(self.text)) + 1):
+            stray = self.text[start:end]
+            if not (stray.isalpha() or stray.isdecimal()):
+                break
+            if self.wordlike[start - 1] != self.wordlike[end] or stray.isdecimal() and self.wordlike[end]:
+                cost = (
+                    1.5 + 1.2 * len(stray) if stray.isdecimal() else min(2.5 + 3.5 * len(stray), word_cost(stray) + 3)
+                )
+                self._extend(Piece(start, end, fold(stray), GLUED), cost)
+
+    def _extend(self, piece: Piece, cost: float) -> None:
+        """Adds a piece to each path that ends where it starts."""
+        source = self.text[piece.start : piece.end]
+        ending = self.paths.setdefault(piece.end, [])
+        for path in self.paths[piece.start]:
+            total, last_word, disguised = path.cost + cost, path.last_word, path.disguised
+            if piece.word:
+                total -= self.language.lift(last_word, piece.word)
+                if piece.kinds:
+                    total += _NEXT_DISGUISE if disguised else _FIRST_DISGUISE
+                last_word, disguised = piece.word, bool(piece.kinds) or has_odd_case(source)
+            elif source in ".!?":
+                last_word = ""
+            longer = _Path(total, last_word, disguised, piece, path)
+            for index, other in enumerate(ending):
+                if other.last_word == last_word and other.disguised == disguised:
+                    if total < other.cost:
+                        ending[index] = longer
+                    break
+            else:
+                ending.append(longer)
+
+
+def _steps(node: Node, arc: Arc, kinds: int, matters: bool, in_run: bool) -> Iterator[tuple[Node, float, int, bool]]:
+    """Where an arc leads from a node: the next node, the cost, the kinds, and whether a word may end there."""
+    if arc.letter == NOTHING:
+        if node.letter:
+            yield node, arc.cost, arc.kinds, False
+    elif arc.letter == ANY_LETTER:
+        if matters:
+            cost = arc.cost + (0.0 if node.letter else _MASKED_START)
+            yield from ((child, cost, arc.kinds, True) for child in node.children.values())
+    elif not arc.kinds & kinds & STRETCH:
+        if child := node.children.get(arc.letter):
+            yield child, arc.cost, arc.kinds, True
+        if arc.letter == node.letter:
+            further = in_run and kinds & REPEAT
+            yield node, _FURTHER_REPEAT if further else _REPEAT + arc.cost, arc.kinds | REPEAT, True
+        elif matters and node.letter and not arc.kinds and not kinds & SPELLING and arc.letter.isalpha():
+            yield node, ADDED_LETTER, SPELLING, True

@@ -1,0 +1,90 @@
+"""Runs a model folder with ONNX Runtime."""
+
+import os
+import threading
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uncloak.errors import InputError
+from uncloak.scorers.card import GRAPH, TOKENIZER, Card
+from uncloak.scorers.tokens import Tokens
+
+_BATCH_TOKENS = 256
+_MOST_THREADS = 8
+_LOADING = threading.Lock()
+
+
+def calibrate(logits: NDArray[Any], curves: NDArray[Any]) -> NDArray[np.float64]:
+    """Beta calibration (Kull et al. 2017). A curve is a slope for low logits, one for high ones, and a shift.
+
+    With both slopes positive it is smooth and strictly increasing, so it keeps the model's ranking.
+    """
+    low, high, shift = curves.T
+    logits = logits.astype(np.float64)
+    odds = high * np.logaddexp(0, logits) - low * np.logaddexp(0, -logits) + shift
+    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
+
+
+class Model:
+    """Loads its weights when it first scores, and shares them with every other `Model` of the same files."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.card = Card.read(folder)
+
+    def __call__(self, texts: list[str]) -> list[dict[str, float]]:
+        curves = self.card.calibration
+        scores = calibrate(self.logits(texts), np.array(list(curves.values())))
+        return [dict(zip(curves, row, strict=True)) for row in scores.tolist()]
+
+    def logits(self, texts: list[str]) -> NDArray[np.float32]:
+        """For each text and attribute, the highest over the text's windows."""
+        with _LOADING:
+            tokens, session = _load(self.folder, self.card.version, self.card.window)
+        owners: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for index, text in enumerate(texts):
+            for window in tokens.windows(tokens.encode(text)):
+                owners[tuple(tokens.frame(window))].append(index)
+        by_length: dict[int, list[tuple[int, ...]]] = defaultdict(list)
+        for ids in owners:
+            by_length[len(ids)].append(ids)
+        batches = [
+            windows[start : start + size]
+            for length, windows in by_length.items()
+            for size in [max(1, _BATCH_TOKENS // length)]
+            for start in range(0, len(windows), size)
+        ]
+
+        def run(batch: list[tuple[int, ...]]) -> Any:
+            return session.run(None, {"ids": np.array(batch, np.int64)})[0]
+
+        # A batch to a thread wastes less than the threads of ONNX Runtime, which share each small product.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            outputs = list(pool.map(run, batches) if len(batches) > 1 else map(run, batches))
+        highest = np.full((len(texts), len(self.card.calibration)), -np.inf, np.float32)
+        for batch, output in zip(batches, outputs, strict=True):
+            for ids, row in zip(batch, output, strict=True):
+                highest[owners[ids]] = np.maximum(highest[owners[ids]], row)
+        return highest
+
+
+@lru_cache(maxsize=4)
+def _load(folder: Path, version: str, window: int) -> tuple[Tokens, Any]:
+    """`version` keys the cache, so that a folder that was trained again is read again."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        return Tokens(folder / TOKENIZER, window), session
+    except Exception as error:  # neither library has a narrower base class
+        raise InputError(f"the model in {folder} is damaged: {error}") from error

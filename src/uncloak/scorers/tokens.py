@@ -1,0 +1,48 @@
+"""Turns text into a model's input. Training and scoring share it, so they cannot drift apart."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+# Dropping these makes a score blind to markup and to stray separators, and saves tokens.
+_IGNORED = re.compile(r"[\s,;:_\-=+|~`^\\/()\[\]{}<>\u2010-\u2015\ud800-\udfff]+")
+_RUNS = re.compile(r"([^\w\s])\1+")
+_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
+
+
+def simplify(text: str) -> str:
+    """The text as the model reads it: lower case, emoji by name, and only punctuation that carries tone."""
+    if not text.isascii():
+        import emoji
+
+        text = emoji.demojize(text.translate(_QUOTES), delimiters=(" ", " "))
+    return _RUNS.sub(r"\1", _IGNORED.sub(" ", text.lower()))
+
+
+class Tokens:
+    """A WordPiece tokenizer, and the cutting of long texts into windows."""
+
+    def __init__(self, path: Path, window: int) -> None:
+        self.tokenizer = Tokenizer.from_file(str(path))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.window = window
+        self._first = self.tokenizer.token_to_id("[CLS]")
+        self._last = self.tokenizer.token_to_id("[SEP]")
+
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self.tokenizer.encode(simplify(text), add_special_tokens=False).ids
+        return ids
+
+    def frame(self, ids: Sequence[int]) -> list[int]:
+        """Adds the markers that the encoder expects at both ends."""
+        return [self._first, *ids, self._last]
+
+    def windows(self, ids: Sequence[int]) -> list[Sequence[int]]:
+        """Equal stretches that cover `ids`, and overlap so that a short phrase is whole in one."""
+        overlap = self.window // 8
+        count = max(1, -(-(len(ids) - overlap) // (self.window - overlap)))
+        step = -(-(len(ids) - overlap) // count)
+        return [ids[i * step : (i + 1) * step + overlap] for i in range(count)]

@@ -1,0 +1,1 @@
+"""Training, calibration and export. Needs the `train` extra."""

@@ -1,0 +1,93 @@
+"""The network: a BERT encoder with one output per attribute."""
+
+import json
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from uncloak.scorers.attributes import ATTRIBUTES
+
+NORM_EPSILON = 1e-12
+_BERT_NAMES = {
+    "query": "attention.self.query",
+    "key": "attention.self.key",
+    "value": "attention.self.value",
+    "mix": "attention.output.dense",
+    "mix_norm": "attention.output.LayerNorm",
+    "widen": "intermediate.dense",
+    "narrow": "output.dense",
+    "norm": "output.LayerNorm",
+}
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, inner: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
+        self.widen, self.narrow = nn.Linear(width, inner), nn.Linear(inner, width)
+        self.mix_norm, self.norm = (nn.LayerNorm(width, NORM_EPSILON) for _ in range(2))
+
+    def forward(self, asking: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+        query, key, value = (
+            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for part in (self.query(asking), self.key(states), self.value(states))
+        )
+        attended = functional.scaled_dot_product_attention(query, key, value, mask)
+        mixed = self.mix_norm(asking + self.mix(attended.transpose(1, 2).flatten(2)))
+        result: Tensor = self.norm(mixed + self.narrow(functional.gelu(self.widen(mixed))))
+        return result
+
+
+class Encoder(nn.Module):
+    """Only the first token feeds the outputs, so the last layer computes no other: a seventh less work."""
+
+    def __init__(self, *, words: int, positions: int, width: int, inner: int, heads: int, layers: int) -> None:
+        super().__init__()
+        self.shape = dict(words=words, positions=positions, width=width, inner=inner, heads=heads, layers=layers)
+        self.words = nn.Embedding(words, width)
+        self.positions = nn.Embedding(positions, width)
+        self.norm = nn.LayerNorm(width, NORM_EPSILON)
+        self.layers = nn.ModuleList(Layer(width, inner, heads) for _ in range(layers))
+        self.head = nn.Linear(width, len(ATTRIBUTES))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """Logits for a batch of token ids, padded with 0."""
+        mask = (ids != 0)[:, None, None, :]
+        states = self.norm(self.words(ids) + self.positions.weight[: ids.shape[1]])
+        for depth, layer in enumerate(self.layers, 1):
+            states = layer(states[:, :1] if depth == len(self.layers) else states, states, mask)
+        logits: Tensor = self.head(states[:, 0])
+        return logits
+
+
+def from_bert(folder: Path, positions: int) -> Encoder:
+    """An encoder with the weights of a pretrained BERT in Hugging Face's layout, and a new head."""
+    from safetensors.torch import load_file
+
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    bert = load_file(folder / "model.safetensors")
+    encoder = Encoder(
+        words=config["vocab_size"],
+        positions=positions,
+        width=config["hidden_size"],
+        inner=config["intermediate_size"],
+        heads=config["num_attention_heads"],
+        layers=config["num_hidden_layers"],
+    )
+    first_segment = bert["embeddings.token_type_embeddings.weight"][0]
+    weights = {
+        "words.weight": bert["embeddings.word_embeddings.weight"],
+        "positions.weight": bert["embeddings.position_embeddings.weight"][:positions] + first_segment,
+        "head.weight": encoder.head.weight.detach(),
+        "head.bias": torch.full((len(ATTRIBUTES),), -1.5),
+    }
+    for part in ("weight", "bias"):
+        weights[f"norm.{part}"] = bert[f"embeddings.LayerNorm.{part}"]
+        for depth in range(len(encoder.layers)):
+            for ours, theirs in _BERT_NAMES.items():
+                weights[f"layers.{depth}.{ours}.{part}"] = bert[f"encoder.layer.{depth}.{theirs}.{part}"]
+    encoder.load_state_dict(weights)
+    return encoder

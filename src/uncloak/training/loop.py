@@ -1,0 +1,112 @@
+"""The training loop: batches by length, progress, checkpoints and resuming."""
+
+import hashlib
+import pickle
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from rich.console import Console
+from rich.progress import track
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from uncloak.errors import InputError
+from uncloak.training.encoder import Encoder
+
+CHECKPOINT_FORMAT = 1
+CHECKPOINT_SECONDS = 120.0
+_WARM_UP = 0.04
+_ATTRIBUTE_WEIGHTS = (1.0, 0.2, 0.4, 0.4, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Token ids with a target per attribute. A NaN target teaches nothing."""
+
+    ids: list[int]
+    targets: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rate: float
+    final_rate: float = 0.0
+    batch_tokens: int = 1536
+    epochs: int = 1
+    seed: int = 0
+
+    def rate_at(self, progress: float) -> float:
+        return min(1.0, progress / _WARM_UP) * (self.rate + (self.final_rate - self.rate) * progress)
+
+
+def batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]]:
+    """Shuffled batches of texts of like length, so that little work goes to padding."""
+    rng = random.Random(schedule.seed)
+    result: list[list[Lesson]] = []
+    for _ in range(schedule.epochs):
+        epoch: list[list[Lesson]] = [[]]
+        for lesson in sorted(lessons, key=lambda lesson: len(lesson.ids) + rng.uniform(0, 2)):
+            if epoch[-1] and (len(epoch[-1]) + 1) * len(lesson.ids) > schedule.batch_tokens:
+                epoch.append([])
+            epoch[-1].append(lesson)
+        rng.shuffle(epoch)
+        result += epoch
+    return result
+
+
+def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path, console: Console) -> None:
+    """Trains in place. Carries on from `checkpoint` if it exists, and leaves the final state there."""
+    plan = batches(lessons, schedule)
+    fingerprint = _fingerprint(lessons, schedule)
+    optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    done = 0
+    if checkpoint.exists():
+        saved = _load(checkpoint)
+        if saved["fingerprint"] != fingerprint:
+            raise InputError(f"{checkpoint} is from a run with other data or settings: train into a new folder")
+        encoder.load_state_dict(saved["encoder"])
+        optimizer.load_state_dict(saved["optimizer"])
+        done = saved["step"]
+        console.print(f"Resuming at step {done} of {len(plan)}")
+    weights = torch.tensor(_ATTRIBUTE_WEIGHTS)
+    rows_per_batch = len(lessons) * schedule.epochs / len(plan)
+    saved_at, losses = time.monotonic(), []
+    steps = range(done + 1, len(plan) + 1)
+    for step in track(steps, "Training", console=console, transient=True, disable=not console.is_terminal):
+        batch = plan[step - 1]
+        targets = torch.tensor([lesson.targets for lesson in batch])
+        logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
+        loss = functional.binary_cross_entropy_with_logits(
+            logits, targets.nan_to_num(), weights * ~targets.isnan(), reduction="sum"
+        )
+        # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
+        torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
+        torch.nn.utils.clip_grad_norm_(encoder.parameters(), 2.0, foreach=True)
+        optimizer.param_groups[0]["lr"] = schedule.rate_at(step / (len(plan) + 1))
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(loss.item() / len(batch))
+        if step == len(plan) or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            partial = checkpoint.with_suffix(".partial")
+            state = {"encoder": encoder.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
+            torch.save({"format": CHECKPOINT_FORMAT, "fingerprint": fingerprint, **state}, partial)
+            partial.replace(checkpoint)
+            console.print(f"Step {step} of {len(plan)}, loss {np.mean(losses):.3f}: checkpoint saved")
+            saved_at, losses = time.monotonic(), []
+
+
+def _load(checkpoint: Path) -> dict:
+    return torch.load(checkpoint)
+
+
+def _fingerprint(lessons: Sequence[Lesson], schedule: Schedule) -> str:
+    digest = hashlib.sha256(repr(schedule).encode())
+    for lesson in lessons:
+        digest.update(np.array(lesson.ids, np.int32).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,62 @@
+"""Splits text into words, and finds phrases among them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+# Scripts that are written without spaces: each of their characters counts as a word.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_WORD = re.compile(rf"(?:[^\W_{UNSPACED}][\u0300-\u036f]*)+|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
+_TRANSPARENT = frozenset("*~|`")
+
+
+class Word(NamedTuple):
+    """A word or a single symbol: its span in the original text, and the form under which it is looked up."""
+
+    start: int
+    end: int
+    key: str
+
+
+def fold(word: str) -> str:
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
+
+
+def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
+    """Hyphens and underscores count as spaces. Any other symbol is a word of its own."""
+    found = _WORD.finditer(text, start, len(text) if end is None else end)
+    return [Word(match.start(), match.end(), fold(match[0])) for match in found]
+
+
+def phrase_key(phrase: str) -> tuple[str, ...]:
+    return tuple(word.key for word in split_words(phrase))
+
+
+class Phrases(Generic[T]):
+    """Phrases, each with a value. They match whole words in any case, across spaces, hyphens and emphasis marks."""
+
+    def __init__(self, values: Mapping[tuple[str, ...], T]) -> None:
+        self._values = dict(values)
+        self._openings = {key[:length] for key in values for length in range(1, len(key) + 1)}
+        self._first_words = {key[0] for key in values}
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def find(self, words: Sequence[Word]) -> Iterator[tuple[int, int, T]]:
+        """Every occurrence, overlapping ones included, as start, end and value."""
+        for first, word in enumerate(words):
+            if word.key not in self._first_words:
+                continue
+            key: tuple[str, ...] = ()
+            for index in range(first, len(words)):
+                last = words[index]
+                if (longer := (*key, last.key)) in self._openings:
+                    key = longer
+                    if key in self._values:
+                        yield word.start, last.end, self._values[key]
+                elif last.key not in _TRANSPARENT or index - first > len(key) * 5:
+                    break
