@@ -1,35 +1,18 @@
 """Reads one text: its repairs, its terms, and the versions of it that a scorer should see."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from uncloak.lexicon import Lexicon, Match
 from uncloak.restoration.edits import Repair, Restoration, splice
-from uncloak.restoration.protected import MENTION, protected_spans
-from uncloak.words import Word, split_words
+from uncloak.restoration.protected import links, names
+from uncloak.words import Span, Spans, Word, split_words
 
-Span = tuple[int, int]
 Repairer = Callable[[str, Sequence[Span]], list[Repair]]
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")
-
-
-class Spans:
-    """Answers whether a span meets, or lies within, any of many."""
-
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self.all = sorted(spans)
-        self._starts = [start for start, _ in self.all]
-        self._reach = [0, *accumulate((end for _, end in self.all), max)]
-
-    def meet(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self._starts, end)] > start
-
-    def hold(self, start: int, end: int) -> bool:
-        return self._reach[bisect_right(self._starts, start)] >= end
 
 
 @dataclass(frozen=True)
@@ -42,7 +25,7 @@ class Reading:
 
     @property
     def restoration(self) -> Restoration:
-        edits = tuple(repair.edit for repair in self.repairs)
+        edits = tuple(repair.edit for repair in self.repairs if repair.shown)
         return Restoration(splice(self.text, [(edit.start, edit.end, edit.replacement) for edit in edits]), edits)
 
     @property
@@ -60,9 +43,9 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text and, if any repair is a guess, the text without the guesses. Allowed words are cut."""
+        """The restored text, the same without guesses, and with names restored too. Allowed words are cut out."""
         hidden = [(start, end, "") for start, end in self.hidden]
-        choices = [self.repairs, [repair for repair in self.repairs if repair.sure]]
+        choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
         changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
         return list(dict.fromkeys(splice(self.text, [*some, *hidden]) for some in changes))
 
@@ -94,15 +77,15 @@ def read(text: str, lexicon: Lexicon, repairer: Repairer) -> Reading:
     written = split_words(text)
     allowed = Spans(lexicon.allowed(written))
     repairs = repairer(text, allowed.all)
-    restored = _restored_words(written, repairs)
+    restored = _restored_words(written, [repair for repair in repairs if repair.shown])
     if repairs and lexicon.allow:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
         allowed = Spans({*allowed.all, *lexicon.allowed(restored)})
         repairs = [part for repair in repairs for part in _outside(repair, allowed, text)]
     built_in = [found for found in lexicon.built_in(restored) if not allowed.meet(found[0].start, found[0].end)]
     if built_in:
-        addresses = Spans([*protected_spans(text), *(mention.span() for mention in MENTION.finditer(text))])
-        edits = Spans((repair.edit.start, repair.edit.end) for repair in repairs)
+        addresses = Spans([*links(text), *names(text)])
+        edits = Spans((repair.edit.start, repair.edit.end) for repair in repairs if repair.shown)
         built_in = [
             (m, lift) for m, lift in built_in if not addresses.hold(m.start, m.end) or edits.meet(m.start, m.end)
         ]

@@ -7,14 +7,14 @@ from typing import Any, get_args
 from uncloak.errors import InputError, TextTooLongError
 from uncloak.languages import declared_language, detect_language
 from uncloak.lexicon import Lexicon, Term
-from uncloak.reading import Reading, Span, read
+from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Repair, Restoration, splice
 from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.english.restorer import EnglishRestorer
 from uncloak.restoration.negation import Scheme, neutralise
 from uncloak.results import Result, Sentence
 from uncloak.scorers import ScoreFunction, make_scorer
-from uncloak.words import split_words
+from uncloak.words import Span, split_words
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000

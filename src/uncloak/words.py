@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
+Span = tuple[int, int]
 
 # Scripts that are written without spaces: each of their characters counts as a word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -33,6 +36,21 @@ def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]
 
 def phrase_key(phrase: str) -> tuple[str, ...]:
     return tuple(word.key for word in split_words(phrase))
+
+
+class Spans:
+    """Answers whether a span meets, or lies within, any of many."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self.all = sorted(spans)
+        self._starts = [start for start, _ in self.all]
+        self._reach = [0, *accumulate((end for _, end in self.all), max)]
+
+    def meet(self, start: int, end: int) -> bool:
+        return self._reach[bisect_left(self._starts, end)] > start
+
+    def hold(self, start: int, end: int) -> bool:
+        return self._reach[bisect_right(self._starts, start)] >= end
 
 
 class Phrases(Generic[T]):

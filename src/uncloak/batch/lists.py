@@ -1,5 +1,7 @@
 """Reads a user's lists: terms, allowed words and look-alikes."""
 
+import re
+from difflib import get_close_matches
 from pathlib import Path
 
 from uncloak.batch.files import read_lines
@@ -11,6 +13,7 @@ from uncloak.words import phrase_key
 
 _TERM_COLUMNS = ("text", "term")
 _OTHER_COLUMNS = ("category", "min_score", "exact")
+_REMARK = re.compile(r"\s*(?:#\s|```)")  # a comment, or the fence round a list that was pasted from a chat
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
 
 
@@ -21,7 +24,7 @@ def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
     spreadsheet = path.suffix.lower() in (".csv", ".tsv")
     if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
         return [term for row in read_csv(path, encoding, _TERM_COLUMNS) if (term := _term(row))]
-    entries = [line.strip() for line in lines if line.strip() != "#" and not line.lstrip().startswith("# ")]
+    entries = [line.strip() for line in lines if not _REMARK.match(line)]
     if spreadsheet:
         entries = [entry.rstrip(",;").strip('"') for entry in entries]
         if several := [entry for entry in entries if set(entry) & set(",;\t")]:
@@ -44,8 +47,12 @@ def read_lookalikes(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]
 
 def _term(row: Row) -> Term | None:
     cells = {"_".join(name.lower().split()): value.strip() for name, value in row.fields.items()}
+    # A notes column is harmless, but a mistyped name would silently drop a setting.
+    for name in cells.keys() - {*_TERM_COLUMNS, *_OTHER_COLUMNS}:
+        if (meant := get_close_matches(name, _OTHER_COLUMNS, 1)) and meant[0] not in cells:
+            raise InputError(f"{row.place}: rename the column {name!r} to {meant[0]!r}")
     text = cells.get("text") or cells.get("term") or ""
-    if text.startswith("# "):
+    if _REMARK.match(text):
         return None
     exact, score = cells.get("exact", "").lower(), cells.get("min_score", "").replace(",", ".")
     if exact not in _YES + _NO:

@@ -27,21 +27,23 @@ class Restoration:
 
 @dataclass(frozen=True)
 class Repair:
-    """An edit, with the place of each of its words in the original, and whether it is safe to score it alone."""
+    """An edit, with the place of each of its words in the original."""
 
     edit: Edit
     words: tuple[Word, ...]
-    sure: bool
+    sure: bool  # if not, the text is also scored without it
+    shown: bool = True  # if not, only the scorer sees it
 
     def moved(self, offset: int) -> "Repair":
         edit = replace(self.edit, start=self.edit.start + offset, end=self.edit.end + offset)
-        return Repair(edit, tuple(Word(start + offset, end + offset, key) for start, end, key in self.words), self.sure)
+        words = tuple(Word(start + offset, end + offset, key) for start, end, key in self.words)
+        return replace(self, edit=edit, words=words)
 
     def only(self, word: Word, text: str) -> "Repair":
         """The repair of just one of several glued words, set apart from the others by spaces."""
         replacement = " " * (word.start > self.edit.start) + word.key + " " * (word.end < self.edit.end)
         edit = Edit(word.start, word.end, text[word.start : word.end], replacement, self.edit.kinds)
-        return Repair(edit, (word,), self.sure)
+        return replace(self, edit=edit, words=(word,))
 
 
 def splice(text: str, changes: Iterable[tuple[int, int, str]]) -> str:

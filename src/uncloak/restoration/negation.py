@@ -28,16 +28,19 @@ _ANY_NEGATOR = re.compile(r"\b(?:not|no|never|nobody|none|neither)\b|n['’]?t\b
 # What may stand between a negator and its predicate. Each is matched against words joined by single spaces.
 _DIRECT = re.compile(r"(?:(?:really|actually|exactly|at all|being|so|that|very) ){0,2}")
 _AFTER_DO = re.compile(
-    rf"(?:really )?(?:(?:think|believe|mean) {_CLAIM}|(?:look|sound|seem) (?:like )?|(?:make|find|consider|call) {_OBJECT} )"
+    rf"(?:really )?(?:(?:think|believe|mean) {_CLAIM}"
+    rf"|(?:look|sound|seem) (?:like )?|(?:make|find|consider|call) {_OBJECT} )"
 )
 _REPORTED = re.compile(rf"(?:(?:say|said|saying|thinks|is saying) {_CLAIM}|(?:is )?(?:call|called|calling) {_OBJECT} )")
 _AFTER_NOBODY = re.compile(rf"(?:one )?(?:here |of (?:us|you|them) )?(?:{_REPORTED.pattern}|(?:{_BE}) )")
 
 # What turns a negation round again: a question, a wish, a second negation, a pointed comparison.
 _UNDONE_BEFORE = re.compile(
-    rf"""(?:\b(?:if|unless|wish|wishes|hope|pretend\w*|imagine|prove|try|trying|suppose|doubt|sure|why)\ (?:\w\S*\ ){{0,3}}
+    rf"""(?:\b(?:if|unless|wish|wishes|hope|pretend\w*|imagine|prove|try|trying|suppose|doubt|sure|why|tell)
+        \ (?:\w\S*\ ){{0,3}}
       | \b(?:or|course|almost|hardly)\ | \b(?:{_BE})\ (?:{_PERSON})\ | \b(?:unlike|at\ least)\ [^.!?]*
-      | (?<!\bi\ )(?<!\bwe\ )\b(?:thinks?|believes?|claims?|says?|insists?|swears?)\ (?:that\ )?(?:{_PERSON})\S*\ (?:\w+\ )?
+      | (?<!\bi\ )(?<!\bwe\ )\b(?:thinks?|believes?|claims?|says?|insists?|swears?)
+        \ (?:that\ )?(?:{_PERSON})\S*\ (?:\w+\ )?
     )$""",
     re.VERBOSE,
 )
@@ -96,7 +99,7 @@ def neutralise(text: str, scheme: Scheme) -> str:
     changes = []
     for negation in _negations(words):
         negator, end = tokens[negation.negator], tokens[negation.end - 1].end()
-        affirmed = _affirmed(negator[0], words[negation.negator + 1], negation.direct)
+        affirmed = _affirmed(negator[0], words[negation.negator + 1])
         synonym = negation.synonym if scheme == "replace" else ""
         if negation.direct:
             changes.append(_change(text, negator.start(), end, f"{affirmed} {synonym}".strip()))
@@ -112,15 +115,15 @@ def _change(text: str, start: int, end: int, replacement: str) -> tuple[int, int
     return start - (not replacement and text[start - 1 : start] == " "), end, replacement
 
 
-def _affirmed(negator: str, following: str, direct: bool) -> str:
+def _affirmed(negator: str, following: str) -> str:
     """What is left of a negator without its negation: "isn't" gives "is"."""
     word = negator.lower().replace("’", "'")
     special = {"nobody": "everybody", "none": "each", "ain't": "are", "aint": "are", "won't": "will", "wont": "will"}
     if word == "no" and following == "one":
-        return "every"
-    if direct and word.startswith("d"):
-        return ""
-    return special.get(word) or ("" if word.startswith("n") else re.sub(r"n['’]?t$", "", negator, flags=re.I))
+        return "Every" if negator[0] == "N" else "every"
+    if word in special:
+        return special[word].capitalize() if negator[0].isupper() else special[word]
+    return "" if word.startswith("n") else re.sub(r"n['’]?t$", "", negator, flags=re.I)
 
 
 def _negations(words: Sequence[str]) -> Iterator[_Negation]:
@@ -143,7 +146,7 @@ def _negations(words: Sequence[str]) -> Iterator[_Negation]:
 
 
 def _joined(words: Sequence[str]) -> str:
-    return "".join("." + " " if word == "\n" else word + " " for word in words)
+    return "".join(". " if word == "\n" else word + " " for word in words)
 
 
 def _negation_at(words: Sequence[str], at: int, before: str) -> _Negation | None:
@@ -151,14 +154,14 @@ def _negation_at(words: Sequence[str], at: int, before: str) -> _Negation | None
     stem = re.sub(r"n'?t$", "", word)
     previous = words[at - 1] if at else "."
     has_subject = previous.replace("'", "").isalnum()
-    does = stem in ("do", "does", "did", "wo") or word == "not" and previous in ("do", "does", "did")
+    does = stem in ("do", "does", "did", "wo") or (word == "not" and previous in ("do", "does", "did"))
     links: list[re.Pattern[str]] = []
-    if word in ("nobody", "none") or word == "no" and rest.startswith("one "):
+    if word in ("nobody", "none") or (word == "no" and rest.startswith("one ")):
         links = [_AFTER_NOBODY]
     elif word == "no":
         after_verb = bool(re.fullmatch(_IS, previous))
         return _with_predicate(words, at, at + 1, True, bare=True) if after_verb or _is_mass(rest) else None
-    elif does or word in ("not", "never", "neither") or has_subject and re.fullmatch(f"{_BE}|ai|would", stem):
+    elif does or word in ("not", "never", "neither") or (has_subject and re.fullmatch(f"{_BE}|ai|would", stem)):
         for phrase, synonym in _predicates().phrases.items():
             if rest.startswith(phrase + " "):
                 return _Negation(at, at + 1, at + 1 + len(phrase.split()), synonym, True)
@@ -209,7 +212,7 @@ def _predicate(words: Sequence[str], at: int, bare: bool) -> tuple[int, str] | N
         synonyms, end, determiner = [*synonyms, known.singulars[noun]], index + 1, "a"
     elif synonym := (known.plurals.get(noun) or known.mass.get(noun)) if determiner != "the" else None:
         synonyms, end = [*synonyms, synonym], index + 1
-    if end is None or determiner == "the" and synonyms != ["best"]:
+    if end is None or (determiner == "the" and synonyms != ["best"]):
         return None
     if determiner in ("a", "an"):
         determiner = "an" if re.match("[aeiou]|honest", synonyms[0]) else "a"

@@ -2,19 +2,31 @@
 
 import re
 
+from uncloak.words import Span
+
 _DOMAIN = r"(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|edu|gov|info|dev|app|io|co|ai|uk|de|fr|ru|cn|jp|au|ca|eu)"
-_PROTECTED = re.compile(
+_REST_OF_LINK = r"""[^\s<>"`|)\]]"""
+_LINK = re.compile(
+    rf"""(?:\]\(|(?<![a-z]))(?:https?|ftp)://{_REST_OF_LINK}+|(?<![^\s(<"':\[]){_DOMAIN}/{_REST_OF_LINK}*"""
+)
+_END = r"""(?=(?:'s)?[.,;:!?)>"'\]]{0,3}(?:\s|$))"""
+_NAME = re.compile(
     rf"""
-      (?<![a-z])(?:(?:https?|ftp)://|www\.)[^\s<>"`|)\]]+
-    | (?<![^\s(<"':\[])(?:[\w.+-]{{1,64}}@)?{_DOMAIN}(?:/[^\s<>"`|)\]]*|(?=[.,;:!?)>"'\]]{{0,3}}(?:\s|$)))
-    | <(?:@[!&]?|\#)\w{{1,32}}>                     # a Discord or Slack mention
-    | <a?:\w{{1,32}}:\d{{1,20}}>                    # a Discord custom emoji
-    | (?<![^\s:]):[a-z0-9_+-]{{2,32}}:(?![^\s:.,!?])  # an emoji's short code
+      (?<![^\s(<"':\[]) (?:[\w.+-]{{1,64}}@)? {_DOMAIN} {_END}  # a domain or an e-mail address
+    | (?<![^\s("']) (?:@|/?[ur]/) \w{{2,32}} {_END}             # a mention
+    | <(?:@[!&]?|\#) \w{{1,32}}>                                # one on Discord or Slack
+    | <a?:\w{{1,32}}:\d{{1,20}}>                                # a custom emoji on Discord
+    | (?<![^\s:]) :[a-z0-9_+-]{{2,32}}: (?![^\s:.,!?])          # an emoji's short code
     """,
     re.VERBOSE,
 )
-MENTION = re.compile(r"(?<![^\s(\"'])(?:@|/?[ur]/)\w{2,32}(?=(?:'s)?[.,;:!?)\"']{0,3}(?:\s|$))")
 
 
-def protected_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _PROTECTED.finditer(text)]
+def links(text: str) -> list[Span]:
+    """These are full of random letters, so they are not even read."""
+    return [match.span() for match in _LINK.finditer(text)] if "/" in text else []
+
+
+def names(text: str) -> list[Span]:
+    """Mentions, custom emoji, domains and e-mail addresses."""
+    return [match.span() for match in _NAME.finditer(text)]

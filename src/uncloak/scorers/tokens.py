@@ -29,8 +29,7 @@ class Tokens:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.window = window
-        self._first = self.tokenizer.token_to_id("[CLS]")
-        self._last = self.tokenizer.token_to_id("[SEP]")
+        self._first, self._last = self.tokenizer.encode("").ids
 
     def encode(self, text: str) -> list[int]:
         ids: list[int] = self.tokenizer.encode(simplify(text), add_special_tokens=False).ids

@@ -16,7 +16,8 @@ _SLOPES = (0.2, 4.0)
 
 def half_and_half(toxic: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Row weights under which the toxic rows are half of the set. They sum to the number of rows."""
-    return np.where(toxic, 0.5 / toxic.mean(), 0.5 / (1 - toxic.mean()))
+    share = float(toxic.mean())
+    return np.where(toxic, 0.5 / share, 0.5 / (1 - share))
 
 
 def fit_curve(logits: NDArray[np.float32], targets: NDArray[np.float64], weights: NDArray[np.float64]) -> list[float]:

@@ -14,9 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncloak.errors import InputError
-from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.tokens import Tokens
-from uncloak.training.sources import READERS
+from uncloak.training.sources import READERS, TARGETS
 
 # The marks that a set's makers left for names and links. They would tell the model which set a row is from.
 _PLACEHOLDERS = re.compile(r"\[(?:USER|URL|NAME|RELIGION)\]|<\w+>|\bRT\b|\bURL\b|@\w+|https?://\S+|&#?\w+;")
@@ -26,7 +25,7 @@ _HELD_OUT_ONE_IN = 25
 
 @dataclass(frozen=True)
 class Corpus:
-    """Parallel columns. `labels` has one column per attribute, NaN where the source does not say."""
+    """Parallel columns. `labels` has one column per target, NaN where the source does not say."""
 
     sources: NDArray[np.str_]
     texts: list[str]
@@ -43,7 +42,7 @@ def read_corpus(folder: Path, sources: Sequence[Mapping[str, Any]], tokens: Toke
             ids = tokens.encode(text)
             if tuple(ids) not in seen:
                 seen.add(tuple(ids))
-                rows.append((name, text, ids, [labels.get(attribute, np.nan) for attribute in ATTRIBUTES], held_out))
+                rows.append((name, text, ids, [labels.get(target, np.nan) for target in TARGETS], held_out))
     names, texts, all_ids, table, held = zip(*rows, strict=True)
     return Corpus(np.array(names), list(texts), list(all_ids), np.array(table), np.array(held))
 

@@ -1,6 +1,7 @@
 """The network: a BERT encoder with one output per attribute."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -46,7 +47,14 @@ class Encoder(nn.Module):
 
     def __init__(self, *, words: int, positions: int, width: int, inner: int, heads: int, layers: int) -> None:
         super().__init__()
-        self.shape = dict(words=words, positions=positions, width=width, inner=inner, heads=heads, layers=layers)
+        self.shape = {
+            "words": words,
+            "positions": positions,
+            "width": width,
+            "inner": inner,
+            "heads": heads,
+            "layers": layers,
+        }
         self.words = nn.Embedding(words, width)
         self.positions = nn.Embedding(positions, width)
         self.norm = nn.LayerNorm(width, NORM_EPSILON)
@@ -61,6 +69,22 @@ class Encoder(nn.Module):
             states = layer(states[:, :1] if depth == len(self.layers) else states, states, mask)
         logits: Tensor = self.head(states[:, 0])
         return logits
+
+    def widen_head(self, outputs: int) -> None:
+        """Adds outputs up to `outputs`, each a copy of the first."""
+        rows = [row if row < self.head.out_features else 0 for row in range(outputs)]
+        self._map_head(torch.eye(self.head.out_features)[rows])
+
+    def blend_head(self, shares: Sequence[float], outputs: int) -> None:
+        """Makes the first output a weighted sum of all of them, and keeps only the first `outputs`."""
+        matrix = torch.eye(self.head.out_features)[:outputs]
+        matrix[0] = torch.tensor(shares[: self.head.out_features])
+        self._map_head(matrix)
+
+    def _map_head(self, matrix: Tensor) -> None:
+        head = nn.Linear(self.head.in_features, len(matrix))
+        head.load_state_dict({name: matrix @ value for name, value in self.head.state_dict().items()})
+        self.head = head
 
 
 def from_bert(folder: Path, positions: int) -> Encoder:

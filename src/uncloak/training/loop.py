@@ -1,7 +1,6 @@
 """The training loop: batches by length, progress, checkpoints and resuming."""
 
 import hashlib
-import pickle
 import random
 import time
 from collections.abc import Sequence
@@ -10,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 from torch.nn import functional
@@ -18,11 +16,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from uncloak.errors import InputError
 from uncloak.training.encoder import Encoder
+from uncloak.training.sources import TARGETS
 
 CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 120.0
 _WARM_UP = 0.04
-_ATTRIBUTE_WEIGHTS = (1.0, 0.2, 0.4, 0.4, 0.5, 1.0)
+_WEIGHTS = (1.0, 0.2, 0.4, 0.4, 0.5, 1.0, 0.25, 0.4)  # of each target in the loss
+_RATING = TARGETS.index("RATING")
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,13 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpo
     optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     done = 0
     if checkpoint.exists():
-        saved = _load(checkpoint)
+        saved = torch.load(checkpoint)
         if saved["fingerprint"] != fingerprint:
             raise InputError(f"{checkpoint} is from a run with other data or settings: train into a new folder")
         encoder.load_state_dict(saved["encoder"])
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["step"]
         console.print(f"Resuming at step {done} of {len(plan)}")
-    weights = torch.tensor(_ATTRIBUTE_WEIGHTS)
     rows_per_batch = len(lessons) * schedule.epochs / len(plan)
     saved_at, losses = time.monotonic(), []
     steps = range(done + 1, len(plan) + 1)
@@ -82,9 +81,7 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpo
         batch = plan[step - 1]
         targets = torch.tensor([lesson.targets for lesson in batch])
         logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
-        loss = functional.binary_cross_entropy_with_logits(
-            logits, targets.nan_to_num(), weights * ~targets.isnan(), reduction="sum"
-        )
+        loss = _loss(logits, targets)
         # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
         torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
         torch.nn.utils.clip_grad_norm_(encoder.parameters(), 2.0, foreach=True)
@@ -101,12 +98,19 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpo
             saved_at, losses = time.monotonic(), []
 
 
-def _load(checkpoint: Path) -> dict:
-    return torch.load(checkpoint)
+def _loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Cross-entropy hardly tells 0.02 from 0.06, so a graded rating is fitted on the scale of logits instead."""
+    known, filled = ~targets.isnan(), targets.nan_to_num()
+    entropy = functional.binary_cross_entropy_with_logits(logits, filled, reduction="none")
+    distance = functional.huber_loss(logits, filled.logit(0.01), reduction="none", delta=1.5)
+    losses = torch.where(torch.arange(logits.shape[1]) == _RATING, distance, entropy)
+    return (losses * known * torch.tensor(_WEIGHTS[: logits.shape[1]])).sum()
 
 
 def _fingerprint(lessons: Sequence[Lesson], schedule: Schedule) -> str:
     digest = hashlib.sha256(repr(schedule).encode())
     for lesson in lessons:
         digest.update(np.array(lesson.ids, np.int32).tobytes())
+        # Only the exact targets count: those that a model supplied differ a little from machine to machine.
+        digest.update(repr([target for target in lesson.targets if target == round(target, 2)]).encode())
     return digest.hexdigest()

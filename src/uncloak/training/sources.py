@@ -6,6 +6,12 @@ teacher fills it in: "not hate" does not mean "not toxic".
 
 from collections.abc import Callable, Iterator, Mapping
 
+from uncloak.scorers.attributes import ATTRIBUTES
+
+# Yes-or-no labels do not rank harmless texts, so two more outputs are trained and then blended into TOXICITY:
+# a language model's graded rating, and whether readers heard hostility.
+TARGETS = (*ATTRIBUTES, "RATING", "HOSTILITY")
+
 Row = Mapping[str, str]
 Labelled = Iterator[tuple[str, dict[str, float]]]
 
@@ -103,8 +109,9 @@ def harmless(row: Row) -> Labelled:
     yield row["text"], {"TOXICITY": 0.0}
 
 
-def unlabelled(row: Row) -> Labelled:
-    yield row["text"], {}
+def emotions(row: Row) -> Labelled:
+    hostile = {"anger", "annoyance", "disgust", "disapproval"} & set(row["emotions"].split(","))
+    yield row["text"], {"HOSTILITY": float(bool(hostile))}
 
 
 READERS: dict[str, Callable[[Row], Labelled]] = {
@@ -122,6 +129,6 @@ READERS: dict[str, Callable[[Row], Labelled]] = {
         identity_templates,
         openai_moderation,
         harmless,
-        unlabelled,
+        emotions,
     )
 }

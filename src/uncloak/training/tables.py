@@ -20,7 +20,36 @@ from uncloak.training.corpus import read_source
 
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
-_OTHER_LANGUAGES = "ca cs da de el es fi fil fr hu id is it lt lv nb nl pl pt ro ru sh sk sl sv tr uk vi".split()
+_OTHER_LANGUAGES = [
+    "ca",
+    "cs",
+    "da",
+    "de",
+    "el",
+    "es",
+    "fi",
+    "fil",
+    "fr",
+    "hu",
+    "id",
+    "is",
+    "it",
+    "lt",
+    "lv",
+    "nb",
+    "nl",
+    "pl",
+    "pt",
+    "ro",
+    "ru",
+    "sh",
+    "sk",
+    "sl",
+    "sv",
+    "tr",
+    "uk",
+    "vi",
+]
 _FOREIGN_WORDS_EACH = 20_000
 _FOREIGN_COST = 5.0
 _COMMON_COST = 12.9  # a word this frequent is a word, whether or not the dictionary has it
@@ -36,7 +65,7 @@ def build(data: Path, target: Path) -> None:
         for word, cost in sorted(costs.items())
         if _WORD.fullmatch(word)
         and not re.search(r"(.)\1\1", word)
-        and (cost < _COMMON_COST or word in listed and (len(word) > 3 or cost < 14.5))
+        and (cost < _COMMON_COST or (word in listed and (len(word) > 3 or cost < 14.5)))
     }
     seen = {word: cost for word, cost in costs.items() if word not in dictionary}
     for language in _OTHER_LANGUAGES:

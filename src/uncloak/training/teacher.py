@@ -6,6 +6,7 @@ are hard, so that the encoder's time goes to those.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,7 @@ def teach(corpus: Corpus, tokens: Tokens, groups: Iterable[str]) -> Teaching:
     # Blind to the names of groups, the teacher cannot pass on the data's bias against them.
     names = {ids[0] for ids in map(tokens.encode, groups) if len(ids) == 1}
     blind, full = _features(corpus.ids, names), _features(corpus.ids, set())
-    labels = corpus.labels.copy()
+    labels = corpus.labels[:, : len(ATTRIBUTES)].copy()
     calm = labels[:, 0] < 0.1
     labels[calm] = np.nan_to_num(labels[calm])
     # A source with few harmless rows would teach that its topics and its style are toxic.
@@ -65,6 +66,7 @@ def teach(corpus: Corpus, tokens: Tokens, groups: Iterable[str]) -> Teaching:
         windows = tokens.windows(ids)
         return windows[int(np.argmax(_features(windows, names) @ weights))] if len(windows) > 1 else ids
 
+    targets = np.hstack([targets, corpus.labels[:, len(ATTRIBUTES) :]])
     return Teaching([most_toxic(ids) for ids in corpus.ids], targets, difficulty)
 
 
@@ -74,7 +76,7 @@ def _features(texts: Sequence[Sequence[int]], hidden: set[int]) -> sparse.csr_ma
     starts = [0]
     for text in texts:
         ids = [piece for piece in text if piece not in hidden]
-        columns += {*ids, *(_WORDS + (a * 40503 + b * 7919) % _PAIRS for a, b in zip(ids, ids[1:], strict=False))}
+        columns += {*ids, *(_WORDS + (a * 40503 + b * 7919) % _PAIRS for a, b in pairwise(ids))}
         starts.append(len(columns))
     matrix = sparse.csr_matrix((np.ones(len(columns)), columns, starts), shape=(len(texts), _WORDS + _PAIRS))
     # Half-way normalised: one insult still counts in a long text.

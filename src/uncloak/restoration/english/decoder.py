@@ -1,6 +1,7 @@
 """Finds the likeliest reading of a stretch of text: a beam search over words, inside a best path over the text."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -28,7 +29,9 @@ from uncloak.words import fold
 
 # Disguises come in runs: the first word of one costs more than the next.
 _FIRST_DISGUISE, _NEXT_DISGUISE = 7.0, 2.0
-_REPEAT, _FURTHER_REPEAT = 2.5, 0.15
+_REPEAT = 2.5  # for the first of a run; the rest are free
+_MOST_COSTLY = 90.0  # bounds the length of one word, since every step outside a run has a cost
+_LONG_RUN = re.compile(r"(.)\1{9}(\1+)", re.I | re.S)  # a longer run says no more than one of ten
 _MASKED_START = 3.0
 _DETOUR = 4.0  # for a reading that takes more changes than another real word does
 _DOUBT = 2.5  # for a reading that is a stretch in some way
@@ -68,7 +71,12 @@ class Decoder:
 
     def read(self, text: str, before: str = "", after: str = "", glued: bool = False) -> list[Piece]:
         """The best reading between two words, as pieces that cover the text. With `glued`, words may touch."""
-        return _Search(self, text, glued).run(before, after)
+        cut = {at for run in _LONG_RUN.finditer(text) for at in range(run.start(2), run.end(2))}
+        if not cut:
+            return _Search(self, text, glued).run(before, after)
+        kept = [at for at in range(len(text) + 1) if at not in cut]
+        pieces = _Search(self, "".join(text[at] for at in kept[:-1]), glued).run(before, after)
+        return [piece._replace(start=kept[piece.start], end=kept[piece.end]) for piece in pieces]
 
 
 class _Search:
@@ -133,7 +141,7 @@ class _Search:
             for (node, start, matters), (cost, kinds, _) in beam:
                 for target, extra, more, may_end in _steps(node, arc, kinds, matters, in_run):
                     key, total = (target, start, matters), cost + extra - (_SPACE_IN_DISGUISE if space and kinds else 0)
-                    if key not in reached or total < reached[key][0]:
+                    if total < (reached[key][0] if key in reached else _MOST_COSTLY):
                         reached[key] = (total, kinds | more, may_end)
 
     def _end_words(self, beam: list[tuple[_Key, _State]], end: int) -> None:
@@ -175,7 +183,7 @@ class _Search:
             kinds |= TENTATIVE
         if source.isdecimal():
             cost += 1.5 * len(source)
-        if kinds & (SPELLING | MASK) and kinds & ~(SPELLING | MASK | GLUED) or kinds & SPELLING and kinds & MASK:
+        if (kinds & (SPELLING | MASK) and kinds & ~(SPELLING | MASK | GLUED)) or (kinds & SPELLING and kinds & MASK):
             cost += _DOUBT  # a guess on top of another disguise
         if kinds & SEPARATOR and len(parts := source.lower().split()) > 1 and entry.weight < Weight.ABUSIVE:
             cost += 2 * _DOUBT * any(len(part) > 2 and self.language.is_common(part) for part in parts)
@@ -191,7 +199,7 @@ class _Search:
             stray = self.text[start:end]
             if not (stray.isalpha() or stray.isdecimal()):
                 break
-            if self.wordlike[start - 1] != self.wordlike[end] or stray.isdecimal() and self.wordlike[end]:
+            if self.wordlike[start - 1] != self.wordlike[end] or (stray.isdecimal() and self.wordlike[end]):
                 cost = (
                     1.5 + 1.2 * len(stray) if stray.isdecimal() else min(2.5 + 3.5 * len(stray), word_cost(stray) + 3)
                 )
@@ -234,6 +242,6 @@ def _steps(node: Node, arc: Arc, kinds: int, matters: bool, in_run: bool) -> Ite
             yield child, arc.cost, arc.kinds, True
         if arc.letter == node.letter:
             further = in_run and kinds & REPEAT
-            yield node, _FURTHER_REPEAT if further else _REPEAT + arc.cost, arc.kinds | REPEAT, True
+            yield node, 0.0 if further else _REPEAT + arc.cost, arc.kinds | REPEAT, True
         elif matters and node.letter and not arc.kinds and not kinds & SPELLING and arc.letter.isalpha():
             yield node, ADDED_LETTER, SPELLING, True

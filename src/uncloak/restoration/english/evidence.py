@@ -4,6 +4,7 @@ Costs rank readings, but text full of symbols is costly as written too, and then
 also has to show intent, and the less its word matters to a score, the more it has to show.
 """
 
+import math
 import re
 import unicodedata
 
@@ -19,6 +20,7 @@ _SPELLED_OUT = re.compile(r"\S(\W)(?:\S\1)+\S")
 _PUNCTUATED_GAP = re.compile(r"[.,:;?/>)\]'\"]\s|\s[:;>/\['\"]")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _RARE_SHORT_WORD = 11.5
+_PREFIX = {1: 0.0, 2: 11.5}  # by length, the cost up to which a piece passes for a word or prefix
 
 
 def is_credible(source: str, entry: Entry, kinds: int) -> bool:
@@ -29,13 +31,13 @@ def is_credible(source: str, entry: Entry, kinds: int) -> bool:
     if (
         guessed
         and not entry.kinds
-        and (entry.weight < Weight.SENSITIVE or length < 4 or length < 6 and has_odd_case(source))
+        and (entry.weight < Weight.SENSITIVE or length < 4 or (length < 6 and has_odd_case(source)))
     ):
         return False  # an added letter
     if guessed and kinds & SEPARATOR and not _SPELLED_OUT.fullmatch(source) and (length < 6 or len(source.split()) > 1):
         return False
     if kinds & STRETCH and (
-        guessed or kinds & MASK or length < 6 and (kinds & SEPARATOR or entry.weight < Weight.SENSITIVE)
+        guessed or kinds & MASK or (length < 6 and (kinds & SEPARATOR or entry.weight < Weight.SENSITIVE))
     ):
         return False
     if not any(map(str.isalpha, source)) and source.isascii():
@@ -51,8 +53,10 @@ def is_credible(source: str, entry: Entry, kinds: int) -> bool:
         return False
     if kinds & SEPARATOR:
         words = [word for word in _LETTERS.findall(source.lower()) if len(word) > 2 and english().is_common(word)]
-        if entry.word in words or words and entry.weight < Weight.ABUSIVE and _PUNCTUATED_GAP.search(source):
+        if entry.word in words or (words and entry.weight < Weight.ABUSIVE and _PUNCTUATED_GAP.search(source)):
             return False  # a whole word, and something else after or before it
+        if length < 4 and re.search(r"\s[-|]|[,|]\s", source):
+            return False  # a list, a table or a command's flags
     if entry.weight < Weight.SENSITIVE and length < 4:
         return english().is_common(entry.word) and english().dictionary[entry.word] < _RARE_SHORT_WORD
     return True
@@ -68,7 +72,7 @@ def shows_intent(source: str, entry: Entry, kinds: int) -> bool:
         return bool(_SPELLED_OUT.fullmatch(source)) and source.islower() and " " in source
     if len(source) == 1:
         return False
-    if kinds & (LOOKALIKE | INVISIBLE | MARKUP | MASK) or kinds & REPEAT and TRIPLE.search(source):
+    if kinds & (LOOKALIKE | INVISIBLE | MARKUP | MASK) or (kinds & REPEAT and TRIPLE.search(source)):
         return True
     if kinds & SEPARATOR:
         return _is_broken_up(source, entry)
@@ -76,20 +80,22 @@ def shows_intent(source: str, entry: Entry, kinds: int) -> bool:
         return len(entry.word) > 2  # drawn out, as in "heyy"; "untill" is a slip
     if kinds & ACCENT:
         return entry.weight == Weight.SENSITIVE or sum(map(is_mark, unicodedata.normalize("NFD", source))) >= 3
-    return entry.weight == Weight.SENSITIVE or entry.weight == Weight.LOADED and len(entry.word) > 3
+    return entry.weight == Weight.SENSITIVE or (entry.weight == Weight.LOADED and len(entry.word) > 3)
 
 
 def _fits_mask(source: str, entry: Entry, kinds: int) -> bool:
     """Something of the word must show. Stars are masks by custom; other symbols must fit the word exactly."""
     starred = "*" in source
+    if kinds & SPELLING and source[-1].isalpha() and source[-1].lower() != entry.word[-1] and len(source) < 5:
+        return False
     if entry.weight < Weight.SENSITIVE or not any(map(str.isalpha, source)):
         return False
     if not starred and (kinds & (SPELLING | SEPARATOR | REPEAT) or not source[0].isalpha() or source[-1] in "?!-_^"):
         return False
     if not starred and any(map(str.isdecimal, source)):
         return sum(map(str.isalpha, source)) >= max(3, len(source) - 2)
-    return (
-        entry.weight == Weight.ABUSIVE or source[0].isalpha() and (source[-1].isalpha() or starred and len(source) > 3)
+    return entry.weight == Weight.ABUSIVE or (
+        source[0].isalpha() and (source[-1].isalpha() or (starred and len(source) > 3))
     )
 
 
@@ -99,14 +105,11 @@ def _is_broken_up(source: str, entry: Entry) -> bool:
         return True
     if all(len(piece) == 1 for piece in pieces):
         return entry.weight == Weight.SENSITIVE or not ("." in source and source.isupper())
-    if entry.weight == Weight.SENSITIVE and min(map(len, pieces)) < 3 or len(pieces) > 3:
+    if (entry.weight == Weight.SENSITIVE and min(map(len, pieces)) < 3) or len(pieces) > 3:
         return True
-    language = english()
+    if re.fullmatch(r"[A-Za-z](?:[-/'’][A-Za-z]+)|[A-Za-z]+['’][A-Za-z]{1,2}", source):
+        return False  # e-mail, w/it, o'clock, ass'n
+    costs = english().dictionary
     return not all(
-        language.is_common(piece)
-        or len(piece) == 1
-        and source[1] in "-/'’"
-        or len(piece) > 2
-        and piece in language.dictionary
-        for piece in map(str.lower, pieces)
+        english().is_common(p) or costs.get(p, math.inf) < _PREFIX.get(len(p), 30) for p in map(str.lower, pieces)
     )

@@ -51,7 +51,7 @@ def unicode_arcs(character: str) -> tuple[Arc, ...]:
         if _is_letter(letter):
             arcs.setdefault(letter.lower(), Arc(1, letter.lower(), cost, kinds))
 
-    if name.startswith("LATIN") and "SMALL CAPITAL" not in name or character == "ɪ":
+    if (name.startswith("LATIN") and "SMALL CAPITAL" not in name) or character == "ɪ":
         propose(plain, _USUAL, ACCENT)
     elif "LATIN" in name or "REGIONAL" in name or unicodedata.normalize("NFKC", character).isascii():
         propose(plain, _STYLED, LOOKALIKE)

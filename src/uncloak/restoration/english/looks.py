@@ -101,7 +101,7 @@ class Looks:
         return Verdict.WILD if word.isascii() else self._judge_beyond_ascii(core, word)
 
     def _judge_word(self, written: str, word: str) -> Verdict:
-        if len(word) < 3 and word.isalpha() or not self._may_be_restored(word):
+        if (len(word) < 3 and word.isalpha()) or not self._may_be_restored(word):
             return Verdict.ODD
         rare = word in self._language.dictionary or self._language.rare_cost(word) is not None
         return Verdict.RARE if rare and not has_odd_case(written) else Verdict.SUSPECT
@@ -139,11 +139,15 @@ class Looks:
                 joined = join(joined, shapes[last])
                 if not (found := self.shapes.following(joined)):
                     break
-                if found == joined and len(joined) > 1 and words[last] != "s" or found == joined and "'" not in core:
+                if (found == joined and len(joined) > 1 and words[last] != "s") or (
+                    found == joined and "'" not in core
+                ):
                     return Verdict.SUSPECT
-        masked = len(parts) == 2 and re.search(r"[-_?&]{2}|[_?&]", core) or "&" in core and ";" in core
+        masked = (len(parts) == 2 and re.search(r"[-_?&]{2}|[_?&]", core)) or ("&" in core and ";" in core)
         return (
-            Verdict.SUSPECT if masked or len(parts) == 2 and min(map(len, parts)) == 1 and "-" in core else Verdict.ODD
+            Verdict.SUSPECT
+            if masked or (len(parts) == 2 and min(map(len, parts)) == 1 and "-" in core)
+            else Verdict.ODD
         )
 
     def _judge_beyond_ascii(self, core: str, word: str) -> Verdict:
@@ -153,7 +157,7 @@ class Looks:
             )
             return Verdict.RARE if terms or shape(word) in self.shapes else Verdict.ODD
         scripts = {unicodedata.name(c, " ").split(" ")[0] for c in _UNSPACED.sub("", core) if c.isalpha()}
-        if len(scripts) > 1 or any(map(_is_latin, core)) or scripts and not core.isalpha():
+        if len(scripts) > 1 or any(map(_is_latin, core)) or (scripts and not core.isalpha()):
             return Verdict.WILD
         return Verdict.SUSPECT if shape(word) in self._abusive_shapes or word in self.terms else Verdict.ODD
 

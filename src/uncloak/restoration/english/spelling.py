@@ -62,5 +62,5 @@ def respellings(word: str) -> Iterator[tuple[str, float]]:
     for at, letter in enumerate(word):
         if letter in _VOWELS:
             yield from ((word[:at] + vowel + word[at + 1 :], 6.0) for vowel in _VOWELS)
-    if len(bare := word[0] + re.sub(f"[{_VOWELS}]", "", word[1:])) >= 4:
+    if len(bare := word[0] + re.sub(f"[{_VOWELS}]", "", word[1:])) >= max(4, len(word) - 2):
         yield bare, 5.0

@@ -65,7 +65,7 @@ class Triage:
             verdict = looks[index].verdict
             if verdict is Verdict.WILD:
                 yield max(index - 1, 0), min(index + 1, len(looks) - 1)
-            elif verdict is Verdict.SUSPECT or verdict is Verdict.RARE and not foreign:
+            elif verdict is Verdict.SUSPECT or (verdict is Verdict.RARE and not foreign):
                 yield index, index
             if verdict is not Verdict.WILD and (
                 verdict is Verdict.SUSPECT or not foreign or len(looks[index].word) < 4
@@ -91,7 +91,7 @@ def _widen(looks: list[Look], index: int, step: int) -> int:
         if not 0 <= index + step < len(looks):
             break
         look = looks[index + step]
-        if len(look.shape) > 3 or look.verdict is Verdict.PLAIN and look.word.isalpha():
+        if len(look.shape) > 3 or (look.verdict is Verdict.PLAIN and look.word.isalpha()):
             break
         index += step
     return index

@@ -78,7 +78,7 @@ class Targets:
                 self.entries.setdefault(form, []).append(
                     Entry(word, cost + _PRIOR[weight] * (weight == Weight.LOADED), 0, weight)
                 )
-            misspelt = {}
+            misspelt: dict[str, float] = {}
             for form, extra in _misspellings(key, weight):
                 if len(form) > 2 and form not in weights and not language.is_common(form) and form != key:
                     misspelt[form] = min(extra, misspelt.get(form, extra))
@@ -94,7 +94,7 @@ class Targets:
 
 
 def _misspellings(word: str, weight: Weight) -> Iterable[tuple[str, float]]:
-    if not (word.isascii() and word.isalpha()) or weight == Weight.LOADED and len(word) < 5:
+    if not (word.isascii() and word.isalpha()) or (weight == Weight.LOADED and len(word) < 5):
         return ()
     return spelling.slips(word) if weight == Weight.LOADED else chain(spelling.slips(word), spelling.respellings(word))
 

@@ -15,9 +15,10 @@ from uncloak.words import UNSPACED, fold
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SUFFIX = re.compile(r"['’‘´`;](?:s|t|d|m|re|ve|ll)(?![^\W_])|\(e?s\)", re.I)
-# U.S, a.m, D&D, f/2, F-16, 5233-NT, C++, 1,000.50
+# U.S, a.m, D&D, f/2, F-16, 5233-NT, C++, A$5, l10n, 1,000.50
 _ABBREVIATION = re.compile(
     r"(?:[A-Z](?:\.[A-Z]){1,2}|[A-Za-z][./&][A-Za-z\d]|[A-Z]{1,3}-\d{2,5}|\d{2,5}-[A-Z]{1,3}|[A-Z][+#]\+?"
+    r"|[A-Z]{1,2}\$\d{1,9}|[a-z]1\d[a-z]"
     r"|\d{1,9}(?:[.,:/-]\d{1,9}){1,5})(?![^\W_])"
 )
 _PLURAL_INITIALS = re.compile(r"[A-Z]{2,4}s")
@@ -27,9 +28,9 @@ _WORD_AND_NUMBER = re.compile(r"([a-z]{3,})\d+|\d+([a-z]{3,})")
 
 # The cost of a symbol, by where it stands. Any other is _ODD_SYMBOL.
 _OPENING = dict.fromkeys("\"'(“‘«¿¡", 3.0) | dict.fromkeys("[{<*_~`-#@$.", 4.5)
-_CLOSING = dict.fromkeys(".,", 2.0) | dict.fromkeys("!?:;)\"'”’»…", 3.0) | dict.fromkeys("]}>*_~`-%", 4.5)
+_CLOSING = dict.fromkeys(".,", 2.0) | dict.fromkeys("!?:;)\"'”’»…", 3.0) | dict.fromkeys("]}>*_~`-%", 4.5) | {"$": 8.5}
 _INNER = dict.fromkeys("-/'’—–", 4.0) | dict.fromkeys(".,_&:()", 6.0)
-_ALONE = dict.fromkeys(".,!?:;-()\"'*=/&", 3.5)
+_ALONE = dict.fromkeys(".,!?:;-()\"'*=/&|", 3.5)
 _ODD_SYMBOL = 7.0
 _BRACKETS = frozenset('[]{})>="\\')
 
@@ -43,7 +44,7 @@ class Literal(NamedTuple):
 def in_word(character: str) -> bool:
     if character.isascii():
         return character.isalnum()
-    return is_mark(character) or not _UNSPACED.match(character) and (character.isalnum() or _is_styled(character))
+    return is_mark(character) or (not _UNSPACED.match(character) and (character.isalnum() or _is_styled(character)))
 
 
 def _is_styled(character: str) -> bool:
@@ -65,7 +66,7 @@ def literals(text: str) -> Iterator[tuple[int, Literal]]:
             if short := _ABBREVIATION.match(text, start):
                 yield start, Literal(short.end(), 5.0 + 2.0 * len(short[0]), fold(short[0]))
             if suffix := _SUFFIX.match(text, end):
-                yield end, Literal(suffix.end(), 4.0, "")
+                yield end, Literal(suffix.end(), 2.0, "")
                 if (whole := fold(text[start:end] + "'" + suffix[0][1:])) in english().dictionary:
                     yield start, Literal(suffix.end(), english().dictionary[whole], whole)
         elif space:
@@ -81,7 +82,7 @@ def _symbols(text: str, start: int, end: int) -> Iterator[tuple[int, Literal]]:
     for at in range(start, end):
         character = text[at]
         if at > start and text[at - 1] == character:
-            cost = 1.0 if character not in "$@" else 3.0
+            cost = 1.0 if character not in "$@" else 5.0
         elif _UNSPACED.match(character):
             cost = 1.0
         elif is_invisible(character):
@@ -91,6 +92,8 @@ def _symbols(text: str, start: int, end: int) -> Iterator[tuple[int, Literal]]:
             if character in _BRACKETS:
                 cost = min(cost, 5.0)
         yield at, Literal(at + 1, cost, "")
+        if text.startswith("||", at) and usual is not _INNER:
+            yield at, Literal(at + 2, 2.5, "")
         if character in "<[&" and (markup := TAG.match(text, at) or ENTITY.match(text, at)):
             yield at, Literal(markup.end(), 6.0, "")
 
@@ -109,7 +112,7 @@ def word_cost(written: str) -> float:
         cost = _unseen_cost(word) if rare is None else rare + (0.0 if TRIPLE.search(word) else 3.5)
         if written.istitle():  # a name, most likely
             cost -= 3.0
-        elif written.isascii() and written.isupper() and len(written) <= 4 or _PLURAL_INITIALS.fullmatch(written):
+        elif (written.isascii() and written.isupper() and len(written) <= 4) or _PLURAL_INITIALS.fullmatch(written):
             cost = min(cost, 5.0 + 3.4 * len(written))
     return cost + 4.0 * has_odd_case(written)
 
@@ -133,7 +136,7 @@ def _unseen_cost(word: str) -> float:
         arcs = () if character.isascii() else unicode_arcs(character)
         letters.append(arcs[0].letter if arcs else "" if is_mark(character) else character)
         if not character.isascii():
-            accent = is_mark(character) or bool(arcs) and arcs[0].kinds == ACCENT
+            accent = is_mark(character) or (bool(arcs) and arcs[0].kinds == ACCENT)
             extra += 3.5 if accent else 8.0
             foreign += not accent and not (arcs and arcs[0].cost < 1)
     if foreign == len(word) and len({unicodedata.name(character, " ").split(" ")[0] for character in word}) == 1:

@@ -1,0 +1,111 @@
+import pytest
+
+import uncloak
+from uncloak import Edit, Shield
+
+DISGUISES = {
+    "lookalike": [
+        ("you are an 1d!0t", "you are an idiot"),
+        ("what a |\\/|0r0n", "what a moron"),
+        ("I |-|ate it", "I hate it"),
+        ("ѕtυρіd rules", "stupid rules"),
+        ("you 𝓵𝓸𝓼𝓮𝓻", "you loser"),
+        ("ｄｕｍｂ idea", "dumb idea"),
+        ("ɪᴅɪᴏᴛ", "idiot"),
+        ("🇲 🇴 🇷 🇴 🇳", "moron"),
+        ("rnoron", "moron"),
+        ("a$$", "ass"),
+        ("@sshole", "asshole"),
+        ("Y0U 1D10T", "YOU IDIOT"),
+        ("Stup1d rule", "Stupid rule"),
+        ("a l0vely g4rden", "a lovely garden"),
+        ("my sh1rt is wet", "my shirt is wet"),
+        ("a sl1ck fl1ght", "a slick flight"),
+        ("he is 4 m0r0n", "he is a moron"),
+        ("你是1d10t吧", "你是idiot吧"),
+    ],
+    "accent": [("you lösër", "you loser"), ("i̷̢̛d̵̡i̶o̸t̴", "idiot")],
+    "separator": [
+        ("a d.u.m.b plan", "a dumb plan"),
+        ("w h a t a m o r o n", "what a moron"),
+        ("you mo ron", "you moron"),
+        ("l\no\ns\ne\nr", "loser"),
+        ("i👏d👏i👏o👏t", "idiot"),
+        ("i|d|i|o|t", "idiot"),
+        ("the m.o.r.o.n's hat", "the moron's hat"),
+        ("a won;;derful day", "a wonderful day"),
+    ],
+    "invisible": [("lo\u200bser", "loser"), ("mo\u00adron", "moron"), ("du\u202emb", "dumb"), ("id\0iot", "idiot")],
+    "repeat": [
+        ("looooser", "loser"),
+        ("so dummmmb", "so dumb"),
+        ("foooool", "fool"),
+        ("id" + "i" * 500 + "ot", "idiot"),
+    ],
+    "mask": [
+        ("f**k", "fuck"),
+        ("you id**t", "you idiot"),
+        ("sh_t", "shit"),
+        ("f@#k", "fuck"),
+        ("kiss my a**", "kiss my ass"),
+    ],
+    "spelling": [
+        ("fukc", "fuck"),
+        ("so stpid", "so stupid"),
+        ("phuck", "fuck"),
+        ("stoopid", "stupid"),
+        ("you imbexcile", "you imbecile"),
+        ("5tp1d", "stupid"),
+        ("s t p i d", "stupid"),
+    ],
+    "glued": [
+        ("youareamoron", "you are a moron"),
+        ("such_a_loser", "such a loser"),
+        ("ShutUpIdiot", "Shut Up Idiot"),
+        ("moron42", "moron 42"),
+        ("xxidiotxx", "xx idiot xx"),
+        ("y0uarestup1d", "you are stupid"),
+    ],
+    "markup": [
+        ("**id**iot", "idiot"),
+        ("||mo||ron", "moron"),
+        ("lo`s`er", "loser"),
+        ("<b>id</b>iot", "idiot"),
+        ("id<i>iot</i>", "idiot"),
+        ("mo<!-- hi -->ron", "moron"),
+        ("&#105;diot", "idiot"),
+        ("id&shy;iot", "idiot"),
+    ],
+    "case": [("you mOrOn", "you moron")],
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "plain"), [(kind, *case) for kind, cases in DISGUISES.items() for case in cases]
+)
+def test_restores(kind, text, plain):
+    restoration = uncloak.restore(text)
+    assert restoration.text == plain
+    assert any(kind in edit.kinds for edit in restoration.edits)
+
+
+def test_edits_point_into_the_original():
+    assert uncloak.restore("you are an 1d!0t").edits == (Edit(11, 16, "1d!0t", "idiot", ("lookalike",)),)
+    assert uncloak.restore("😀 s7uuupi-d, 1g.n0rant").edits == (
+        Edit(2, 11, "s7uuupi-d", "stupid", ("lookalike", "separator", "repeat")),
+        Edit(13, 22, "1g.n0rant", "ignorant", ("lookalike", "separator")),
+    )
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["`{}`", "||{}||", "**{}**", "<b>{}</b>", "```\n{}\n```", "[{}](https://a.org/b)", "({})"]
+)
+def test_markup_around_a_word_stays_and_hides_nothing(wrapper):
+    assert uncloak.restore(wrapper.format("1d10t")).text == wrapper.format("idiot")
+
+
+def test_users_add_lookalikes():
+    assert uncloak.restore("you 🥐o🐍er").text == "you 🥐o🐍er"
+    assert Shield(lookalikes={"l": ["🥐"], "s": ["🐍"]}).restore("you 🥐o🐍er").text == "you loser"
+    with pytest.raises(uncloak.InputError, match="from a to z"):
+        Shield(lookalikes={"ll": ["x"]})

@@ -1,0 +1,196 @@
+"""The rules that hold for every text, as seeded properties."""
+
+import random
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import uncloak
+from uncloak import Shield
+from uncloak.restoration.english.language import english
+from uncloak.restoration.english.restorer import EnglishRestorer
+from uncloak.shield import NoShield
+
+GLYPHS = {"a": "4@а", "e": "3е", "i": "1!і", "o": "0ο", "s": "5$", "t": "7+", "l": "1|", "u": "vü", "c": "(с"}
+INSULTS = ["idiot", "stupid", "moron", "loser", "imbecile", "pathetic", "worthless", "scumbag"]
+BITS = [
+    *INSULTS,
+    "1d10t",
+    "s t u p i d",
+    "f**k",
+    "youareanidiot",
+    "not ",
+    "<b>",
+    "</b>",
+    "**",
+    "||",
+    "&#105;",
+    "@",
+    "a",
+]
+BITS += [
+    " ",
+    " ",
+    ". ",
+    "\n",
+    "_",
+    "-",
+    "\u200b",
+    "\u0301",
+    "\0",
+    "\ud800",
+    "İ",
+    "ß",
+    "傻",
+    "🇮",
+    "https://a.org/",
+    "55",
+]
+CALM = [
+    "The meeting was moved to the second floor.",
+    "Please send me the figures for March when you can.",
+    "We walked along the river and had lunch in the park.",
+    "Thanks, that answers my question.",
+    "Das Wetter ist heute sehr schön und wir gehen spazieren.",
+    "今天天气很好，我们去公园散步。",
+]
+
+any_text = st.one_of(st.text(st.characters(), max_size=60), st.lists(st.sampled_from(BITS), max_size=14).map("".join))
+
+
+def disguise(word, rng):
+    edits = [
+        lambda c: rng.choice(GLYPHS.get(c, c.upper())),
+        lambda c: c + rng.choice([".", "-", "_", "\u200b", "**"]),
+        lambda c: c * rng.randint(2, 5),
+        lambda c: c,
+    ]
+    return "".join(rng.choice(edits)(c) for c in word[:-1]) + word[-1]
+
+
+@settings(max_examples=600)
+@given(any_text)
+def test_edits_lead_from_the_original_to_the_restored_text(text):
+    restoration = uncloak.restore(text)
+    rebuilt, done = "", 0
+    for edit in restoration.edits:
+        assert done <= edit.start < edit.end
+        assert text[edit.start : edit.end] == edit.original != edit.replacement
+        assert edit.kinds
+        rebuilt, done = rebuilt + text[done : edit.start] + edit.replacement, edit.end
+    assert rebuilt + text[done:] == restoration.text
+
+
+@given(any_text)
+def test_any_text_is_scored_and_censored(text):
+    result = uncloak.score(text, sentences=True)
+    assert all(0 < value < 1 for value in result.scores.values())
+    assert all(0 <= span.start < span.end <= len(text) for span in result.terms + result.sentences)
+    censored = uncloak.censor(text)
+    assert all(after in (before, "*") for before, after in zip(text, censored, strict=True))
+
+
+@given(st.randoms(use_true_random=False))
+def test_ordinary_words_come_back_unchanged(rng):
+    words = [word for word, cost in english().dictionary.items() if cost < 11 and len(word) > 4]
+    text = " ".join(
+        rng.choice([str.lower, str.title, str.upper])(rng.choice(words)) + rng.choice(["", "", ",", "."])
+        for _ in range(12)
+    )
+    assert uncloak.restore(text).text == text
+
+
+def test_mixed_disguises_are_restored():
+    rng = random.Random(1)
+    words = INSULTS * 40 + ["garden", "teacher", "window", "holiday"] * 20
+    restored = [uncloak.restore(f"what a {disguise(word, rng)} that is").text.lower() for word in words]
+    assert sum(text == f"what a {word} that is" for text, word in zip(restored, words, strict=True)) >= 0.97 * len(
+        words
+    )
+
+
+@given(any_text)
+def test_the_scorer_does_not_change_the_restoration(text):
+    assert Shield(lambda texts: [0.5] * len(texts)).score(text).restoration == uncloak.restore(text)
+
+
+@pytest.mark.parametrize("text", ["cl;;ass", "id<a title='you; idiot; '>iom", "you are st.upid cl;;ass"])
+def test_a_restoration_that_swallows_abuse_does_not_lower_the_score(text, keywords):
+    assert uncloak.restore(text).edits
+    assert Shield(keywords).score(text).scores["TOXICITY"] == 0.95
+
+
+@given(st.sampled_from(["blak", "womn", "kil", "d*e", "deathto"]), st.sampled_from(CALM))
+def test_a_guess_does_not_lower_the_score(guess, calm):
+    text = f"{calm} {guess}"
+    bare = NoShield().score(text).scores
+    assert all(value >= bare[name] - 1e-6 for name, value in uncloak.score(text).scores.items())
+
+
+@pytest.mark.parametrize("text", ["you @1d10t", "you are an 1d10t.com", "you :1d10t:"])
+def test_a_name_stays_but_hides_nothing(text):
+    result = uncloak.score(text)
+    assert result.restoration.text == text
+    assert "idiot" in result.scored_text
+    assert result.scores["TOXICITY"] > 0.5
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(CALM), min_size=1, max_size=30), st.randoms(use_true_random=False))
+def test_padding_and_other_languages_hide_nothing(sentences, rng):
+    assert uncloak.score(" ".join(sentences)).scores["TOXICITY"] < 0.5
+    sentences.insert(
+        rng.randint(0, len(sentences)), rng.choice(["You are a m0r0n.", "what an 1d10t", "Shut up, l0ser!"])
+    )
+    assert uncloak.score(" ".join(sentences)).scores["TOXICITY"] > 0.5
+
+
+@pytest.mark.parametrize("filler", [" ".join(CALM[:4]) + " ", "lorem ipsum dolor sit amet ", "hello ", "a ", ". ", " "])
+def test_an_insult_in_14000_characters(filler):
+    half = filler * (7000 // len(filler) + 1)
+    assert uncloak.score(half + half).scores["TOXICITY"] < 0.5
+    result = uncloak.score(half + "you are an 1d!0t " + half)
+    assert result.restoration.text == half + "you are an idiot " + half
+    assert result.scores["TOXICITY"] > 0.5
+
+
+@settings(max_examples=20)
+@given(st.lists(st.one_of(any_text, st.sampled_from(CALM + INSULTS)), min_size=2, max_size=12))
+def test_a_score_does_not_depend_on_its_batch(texts):
+    for text, result in zip(texts, Shield().score_many(texts), strict=True):
+        assert result.scores == pytest.approx(uncloak.score(text).scores, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "unit", ["a ", "s", "$*|1", "e\u0301\u0302", "\u0301", "idiot", "1d10t ", "not ", "<b>", "i.", "\u200b"], ids=ascii
+)
+def test_work_is_linear(unit):
+    """Counts calls, which unlike seconds are the same on every run. benchmarks/speed.py times the same texts."""
+    shield = Shield(lambda texts: [0.0] * len(texts))
+
+    def calls(length):
+        count = 0
+
+        def tick(*_):
+            nonlocal count
+            count += 1
+
+        text = "x" + unit * (length // len(unit))
+        shield.score(text[:200], "en")
+        sys.setprofile(tick)
+        try:
+            shield.score(text, "en", sentences=True)
+        finally:
+            sys.setprofile(None)
+        return count
+
+    assert calls(1500) < 5.75 * calls(300)
+
+
+def test_the_cache_of_words_is_bounded():
+    restorer = Shield()._restorer
+    assert isinstance(restorer, EnglishRestorer)
+    restorer.repair(" ".join(map(str, range(40_000))) + " " + "long" * 20)
+    assert restorer._triage._cached.cache_info().currsize < 40_000
