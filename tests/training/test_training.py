@@ -161,6 +161,7 @@ def test_a_recipe_builds_a_model(cli, tmp_path):
         name = "small"
         base = "bert"
         window = 96
+        average = 2
         blend = {{ TOXICITY = 0.9, RATING = 0.1 }}
         stage = [
             {{ rate = 1e-2, final_rate = 1e-2, seed = 1, {budget}, passes = {{ written = 1, lexicon = 1 }} }},
@@ -176,6 +177,10 @@ def test_a_recipe_builds_a_model(cli, tmp_path):
         ["claim your free coins today", "the build passed today"]
     )
     assert spam.scores["TOXICITY"] > talk.scores["TOXICITY"] + 0.2
+    (tmp_path / "broken.toml").write_text((tmp_path / "recipe.toml").read_text().replace("seed = 2,", ""))
+    assert (
+        "a stage needs 'seed'" in cli("train", "--data", tmp_path, "--recipe", tmp_path / "broken.toml", "-o", "x")[2]
+    )
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"text\n"))
     assert "sha256" in cli(*arguments, tmp_path / "other")[2]
 

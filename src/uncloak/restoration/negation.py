@@ -103,10 +103,9 @@ def neutralise(text: str, scheme: Scheme) -> str:
         synonym = negation.synonym if scheme == "replace" else ""
         if negation.direct:
             changes.append(_change(text, negator.start(), end, f"{affirmed} {synonym}".strip()))
-            continue
-        if scheme == "replace":
+        else:
             changes.append(_change(text, negator.start(), negator.end(), affirmed))
-        changes.append(_change(text, tokens[negation.start].start(), end, synonym))
+            changes.append(_change(text, tokens[negation.start].start(), end, synonym))
     return splice(text, changes)
 
 

@@ -49,7 +49,7 @@ class Model:
             tokens, session = _load(self.folder, self.card.version, self.card.window)
         owners: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, text in enumerate(texts):
-            for window in tokens.windows(tokens.encode(text)):
+            for window in tokens.windows(tokens.unrepeated(tokens.encode(text))):
                 owners[tuple(tokens.frame(window))].append(index)
         by_length: dict[int, list[tuple[int, ...]]] = defaultdict(list)
         for ids in owners:

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 # Dropping these makes a score blind to markup and to stray separators, and saves tokens.
 _IGNORED = re.compile(r"[\s,;:_\-=+|~`^\\/()\[\]{}<>\u2010-\u2015\ud800-\udfff]+")
 _RUNS = re.compile(r"([^\w\s])\1+")
+_REPEATED = re.compile(r"(.{1,24}?)\1{2,}", re.S)
 _QUOTES = str.maketrans("‘’´“”", "'''\"\"")
 
 
@@ -38,6 +39,11 @@ class Tokens:
     def frame(self, ids: Sequence[int]) -> list[int]:
         """Adds the markers that the encoder expects at both ends."""
         return [self._first, *ids, self._last]
+
+    @staticmethod
+    def unrepeated(ids: Sequence[int]) -> list[int]:
+        """Keeps one copy of anything that is said three times or more in a row, or it would drown out the rest."""
+        return list(map(ord, _REPEATED.sub(r"\1", "".join(map(chr, ids)))))
 
     def windows(self, ids: Sequence[int]) -> list[Sequence[int]]:
         """Equal stretches that cover `ids`, and overlap so that a short phrase is whole in one."""

@@ -11,7 +11,7 @@ from scipy import optimize, special
 from uncloak.scorers.model import calibrate
 
 IDENTITY_CURVE = (1.0, 1.0, 0.0)
-_SLOPES = (0.2, 4.0)
+_SLOPES = (0.8, 4.0)  # with few positives, a flatter fit would put the top of the scale out of reach
 
 
 def half_and_half(toxic: NDArray[np.bool_]) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """Builds a model from a pretrained encoder and a folder of public data, as a recipe says."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,16 @@ from uncloak.training.corpus import Corpus, read_corpus
 from uncloak.training.encoder import Encoder, from_bert
 from uncloak.training.loop import Schedule, fit
 from uncloak.training.mixture import lessons_for
-from uncloak.training.sources import TARGETS
+from uncloak.training.sources import READERS, TARGETS
 from uncloak.training.teacher import teach
 
 RECIPE_FORMAT = 1
-_REQUIRED = ("format", "name", "base", "window", "stage", "source")
+_REQUIRED = {
+    "recipe": ("format", "name", "base", "window", "calibration", "stage", "source"),
+    "calibration": ATTRIBUTES,
+    "stage": ("rate", "final_rate", "seed", "thousand_tokens"),
+    "source": ("name", "file", "sha256", "labels"),
+}
 
 
 def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console) -> None:
@@ -40,12 +46,16 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
     teaching = teach(corpus, tokens, english_terms()["group"])
     torch.manual_seed(0)
     encoder = from_bert(base, tokens.window + 2)
+    ends = []
     for number, stage in enumerate(recipe["stage"], 1):
         lessons = lessons_for(stage, corpus, teaching, tokens)
         console.print(f"Stage {number} of {len(recipe['stage'])}: {len(lessons):,} lessons")
         encoder.widen_head(len(lessons[0].targets))
         schedule = Schedule(stage["rate"], stage["final_rate"], seed=stage["seed"])
         fit(encoder, lessons, schedule, work / f"stage-{number}.pt", console)
+        ends.append(copy.deepcopy(encoder.state_dict()))
+    ends = [end for end in ends[-recipe.get("average", 1) :] if len(end["head.bias"]) == encoder.head.out_features]
+    encoder.load_state_dict({name: torch.stack([end[name] for end in ends]).mean(0) for name in ends[0]})
     console.print("Exporting and calibrating")
     export(recipe, encoder, corpus, base / TOKENIZER, target)
 
@@ -75,8 +85,13 @@ def _read_recipe(path: Path) -> dict[str, Any]:
         recipe = read_toml(path)
     except ValueError as error:
         raise InputError(f"{path} is not a recipe: {error}") from error
-    if missing := [key for key in (*_REQUIRED, "calibration") if key not in recipe]:
-        raise InputError(f"{path} is not a recipe: it has no {missing[0]!r}")
+    for part, keys in _REQUIRED.items():
+        tables = recipe.get(part, recipe)
+        for table in tables if isinstance(tables, list) else [tables]:
+            if missing := [key for key in keys if key not in table]:
+                raise InputError(f"{path}: a {part} needs {missing[0]!r}")
+    if unknown := {source["labels"] for source in recipe["source"]} - set(READERS):
+        raise InputError(f"{path}: labels must be one of {', '.join(READERS)}, not {min(unknown)!r}")
     if recipe["format"] != RECIPE_FORMAT:
         raise InputError(f"{path} has recipe format {recipe['format']}, and this uncloak reads format {RECIPE_FORMAT}")
     return recipe

@@ -17,6 +17,7 @@ DISGUISES = {
         ("a$$", "ass"),
         ("@sshole", "asshole"),
         ("Y0U 1D10T", "YOU IDIOT"),
+        ("an ID10T error", "an IDIOT error"),
         ("Stup1d rule", "Stupid rule"),
         ("a l0vely g4rden", "a lovely garden"),
         ("my sh1rt is wet", "my shirt is wet"),
@@ -109,3 +110,11 @@ def test_users_add_lookalikes():
     assert Shield(lookalikes={"l": ["🥐"], "s": ["🐍"]}).restore("you 🥐o🐍er").text == "you loser"
     with pytest.raises(uncloak.InputError, match="from a to z"):
         Shield(lookalikes={"ll": ["x"]})
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"), [("fuk you", "fuck you"), ("you are stupd", "you are stupid"), ("fuk", "fuck")]
+)
+def test_a_foreign_sentence_shelters_nothing(text, plain):
+    german = "Heute scheint wieder diese wunderbare Sonne, deshalb gehen wir spazieren. "
+    assert uncloak.restore(german + text).text == german + plain

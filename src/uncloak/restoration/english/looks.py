@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.lookalikes import unicode_arcs
+from uncloak.restoration.english.markup import ENTITY
 from uncloak.restoration.english.shapes import AS_LETTERS, Shapes, join, shape
 from uncloak.restoration.english.vocabulary import Targets, Weight
 from uncloak.restoration.english.written import has_odd_case
@@ -20,6 +21,7 @@ _NOT_A_WORD = re.compile(r"[$€£#+-]?\d[\d.,:/%-]*(?:st|nd|rd|th|am|pm)?|[^\w$
 _SEPARATORS = re.compile(r"""[-_/.,:;'’"=&?—–…]+|!{2,}""")
 _PAIRED_LOOKALIKES = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("nn", "m"), ("uu", "w"), ("q", "g"), ("k", "c"))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_MASKED = re.compile(r"[^\W_]+(?:[-_?&]{2,}|[_?&])[^\W_]+|\w-\w+|\w+-\w")
 _LONGEST_PHRASE = 80
 
 
@@ -128,7 +130,7 @@ class Looks:
     def _judge_compound(self, parts: list[str], core: str) -> Verdict:
         """Parts joined by ordinary punctuation are suspect if one is, or if some spell a word together."""
         words, shapes = [part.lower() for part in parts], [shape(part) for part in parts]
-        if "&#" in core or any(self.terms.get(word) == Weight.ABUSIVE for word in words):
+        if ENTITY.search(core) or any(self.terms.get(word) == Weight.ABUSIVE for word in words):
             return Verdict.SUSPECT
         for first, part in enumerate(parts):
             common = self._language.is_common(words[first]) or part.isdecimal()
@@ -139,23 +141,14 @@ class Looks:
                 joined = join(joined, shapes[last])
                 if not (found := self.shapes.following(joined)):
                     break
-                if (found == joined and len(joined) > 1 and words[last] != "s") or (
-                    found == joined and "'" not in core
-                ):
+                possessive = words[last] == "s" and "'" in core
+                if found == joined and not possessive:
                     return Verdict.SUSPECT
-        masked = (len(parts) == 2 and re.search(r"[-_?&]{2}|[_?&]", core)) or ("&" in core and ";" in core)
-        return (
-            Verdict.SUSPECT
-            if masked or (len(parts) == 2 and min(map(len, parts)) == 1 and "-" in core)
-            else Verdict.ODD
-        )
+        return Verdict.SUSPECT if _MASKED.fullmatch(core) else Verdict.ODD
 
     def _judge_beyond_ascii(self, core: str, word: str) -> Verdict:
         if word.isalpha() and self._language.rare_cost(word) is not None:
-            terms = shape(word) in self._abusive_shapes or unicodedata.normalize("NFKD", word) != unicodedata.normalize(
-                "NFD", word
-            )
-            return Verdict.RARE if terms or shape(word) in self.shapes else Verdict.ODD
+            return Verdict.RARE if shape(word) in self.shapes else Verdict.ODD
         scripts = {unicodedata.name(c, " ").split(" ")[0] for c in _UNSPACED.sub("", core) if c.isalpha()}
         if len(scripts) > 1 or any(map(_is_latin, core)) or (scripts and not core.isalpha()):
             return Verdict.WILD

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from uncloak.restoration.english.language import english
 from uncloak.restoration.english.looks import Look, Looks, Verdict
 from uncloak.restoration.english.shapes import join
 
@@ -12,6 +13,7 @@ _CHUNK = re.compile(r"\S+")
 _LONGEST_CACHED = 40
 _MOST_PIECES = 24
 _REACH = 6
+_SENTENCE_ENDS = (".", "!", "?")
 
 
 class Region(NamedTuple):
@@ -30,9 +32,10 @@ class Triage:
         self._openings = {word[:length] for word in looks.terms for length in range(2, len(word) + 1)}
 
     def regions(self, text: str) -> list[Region]:
+        chunks = text.split()
         cached, uncached = self._cached, self._looks
-        looks = [cached(chunk) if len(chunk) <= _LONGEST_CACHED else uncached(chunk) for chunk in text.split()]
-        found = sorted([*self._split_terms(looks), *self._suspects(looks)])
+        looks = [cached(chunk) if len(chunk) <= _LONGEST_CACHED else uncached(chunk) for chunk in chunks]
+        found = sorted([*self._split_terms(looks), *self._suspects(chunks, looks)])
         if not found:
             return []
         merged: list[tuple[int, int]] = []
@@ -57,19 +60,19 @@ class Triage:
                 if joined in self._looks.terms:
                     yield first, last
 
-    def _suspects(self, looks: list[Look]) -> Iterator[tuple[int, int]]:
+    def _suspects(self, chunks: list[str], looks: list[Look]) -> Iterator[tuple[int, int]]:
         unusual = [index for index, look in enumerate(looks) if look.verdict is not Verdict.PLAIN]
         unknown = sum(looks[i].verdict in (Verdict.ODD, Verdict.RARE) and len(looks[i].word) > 3 for i in unusual)
-        foreign = unknown > max(2, 0.35 * len(looks))
+        mostly_foreign = unknown > max(2, 0.35 * len(looks))
         for index in unusual:
             verdict = looks[index].verdict
             if verdict is Verdict.WILD:
                 yield max(index - 1, 0), min(index + 1, len(looks) - 1)
-            elif verdict is Verdict.SUSPECT or (verdict is Verdict.RARE and not foreign):
+                continue
+            foreign = mostly_foreign and verdict is not Verdict.SUSPECT and _is_among_foreign(chunks, looks, index)
+            if verdict is not Verdict.ODD and not foreign:
                 yield index, index
-            if verdict is not Verdict.WILD and (
-                verdict is Verdict.SUSPECT or not foreign or len(looks[index].word) < 4
-            ):
+            if not foreign or len(looks[index].word) < 4:
                 yield from self._joins(looks, index)
 
     def _joins(self, looks: list[Look], index: int) -> Iterator[tuple[int, int]]:
@@ -83,6 +86,13 @@ class Triage:
                     break
                 if found == joined and last >= index and looks[last].shape and len(joined) > 1:
                     yield first, last
+
+
+def _is_among_foreign(chunks: list[str], looks: list[Look], index: int) -> bool:
+    """Judges by the neighbours in the same sentence, so that a foreign sentence cannot shelter an English one."""
+    beside = [looks[index - 1]] if index and not chunks[index - 1].endswith(_SENTENCE_ENDS) else []
+    beside += [] if chunks[index].endswith(_SENTENCE_ENDS) else looks[index + 1 : index + 2]
+    return bool(beside) and not any(len(look.word) > 2 and english().is_function_word(look.word) for look in beside)
 
 
 def _widen(looks: list[Look], index: int, step: int) -> int:

@@ -120,7 +120,7 @@ def word_cost(written: str) -> float:
 def _code_cost(written: str) -> float:
     """Letters with digits: a part number, a unit, a user name or a hash."""
     if _PART_NUMBER.fullmatch(written):
-        return 7.5 + 1.5 * len(written)
+        return 7.5 + 1.5 * len(written) + 3.5 * (written[0].isalpha() and written[-1].isalpha())
     if written.isascii() and (found := _WORD_AND_NUMBER.fullmatch(written.lower())):
         letters = found[1] or found[2]
         if english().is_common(letters):
