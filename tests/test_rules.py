@@ -186,7 +186,7 @@ def test_work_is_linear(unit):
             sys.setprofile(None)
         return count
 
-    assert calls(1500) < 5.75 * calls(300)
+    assert calls(3600) < 3.75 * calls(1200)
 
 
 def test_the_cache_of_words_is_bounded():

@@ -1,18 +1,31 @@
 """Says which language a text is in. When unsure, English."""
 
+import gzip
+import json
 import re
+import unicodedata
 from functools import cache
-from typing import Any
 
 from uncloak.errors import InputError
 from uncloak.reading import Reading
+from uncloak.resources import ENGLISH
 from uncloak.restoration.english.language import english
+from uncloak.restoration.protected import links
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*", re.I)
 _HAN, _KANA = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]"), re.compile("[\u3040-\u30ff]")
 _BEYOND_LATIN = re.compile("[\u0370-\u1cff\uac00-\ud7af]")
 _EVERYDAY_COST = 11.5
-_SAMPLE = 400
+_SAMPLE, _CLEAR_LEAD = 400, 9
+_SCRIPTS = {
+    "CYRILLIC": "ru uk bg mk",
+    "ARABIC": "ar fa ur",
+    "GREEK": "el",
+    "HEBREW": "he",
+    "HANGUL": "ko",
+    "THAI": "th",
+}
+_SCRIPTS |= {"DEVANAGARI": "hi", "BENGALI": "bn", "TAMIL": "ta", "GEORGIAN": "ka", "ARMENIAN": "hy"}
 
 
 def declared_language(tag: str) -> str:
@@ -23,27 +36,35 @@ def declared_language(tag: str) -> str:
 
 
 def detect_language(reading: Reading) -> str:
-    """Judges the restored words, since a disguise looks foreign. The identifier loads only for what is not English."""
+    """Judges the restored words, since a disguise looks foreign.
+
+    Each language's commonest words vote. A library's identifier would add half to the memory that scoring needs.
+    """
     step = len(reading.words) // _SAMPLE + 1
-    words = [word.key for word in reading.words[::step] if not word.key.isascii() or word.key.isalpha()]
-    sample = " ".join(words)
+    letters = [word.key for word in reading.words[::step] if word.key.isalpha()]
+    sample = "".join(letters)
     han, kana = len(_HAN.findall(sample)), len(_KANA.findall(sample))
-    words = [word for word in words if word.isalpha() and len(word) > 1]
+    words = [word for word in letters if len(word) > 1]
     if han + kana > len(words):
         return "ja" if kana * 10 > han else "zh"
-    other_script = len(_BEYOND_LATIN.findall(sample)) > max(3, 0.5 * len(sample))
+    beyond = _BEYOND_LATIN.findall(sample)
+    other_script = len(beyond) > max(1, len(sample) / 2)
     costs = english().dictionary
-    everyday = sum(costs.get(word, _EVERYDAY_COST) < _EVERYDAY_COST for word in words)
-    if not other_script and (len(words) < 3 or everyday >= 0.62 * len(words)):
+    if not other_script and links(reading.text[:2000]) and len(words) < 15:
+        return "en"  # the pieces of an address are no language
+    if not other_script and sum(costs.get(word, 99.0) < _EVERYDAY_COST for word in words) >= 0.8 * len(words):
         return "en"
-    if not other_script and sum(word in costs for word in words) >= 0.8 * len(words):
-        return "en"
-    code, confidence = _identifier().classify(reading.restoration.text[:2000].encode(errors="ignore"))
-    return str(code) if confidence >= (0.0 if other_script else 0.6) and code != "zxx" else "en"
+    votes = {code: sum(table.get(word, 0) for word in words) for code, table in _common_words().items()}
+    best = max(votes, key=votes.__getitem__)
+    if other_script:
+        script = unicodedata.name(beyond[len(beyond) // 2], " ").split(" ")[0]
+        codes = _SCRIPTS.get(script, "und").split()
+        return max(codes, key=lambda code: votes.get(code, 0))
+    return best if votes[best] > 1.3 * votes["en"] + _CLEAR_LEAD else "en"
 
 
 @cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+def _common_words() -> dict[str, dict[str, int]]:
+    """For each language, its commonest words, each with a vote that grows with the logarithm of its frequency."""
+    tables: dict[str, dict[str, int]] = json.loads(gzip.decompress((ENGLISH / "languages.json.gz").read_bytes()))
+    return tables

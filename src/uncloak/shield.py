@@ -58,7 +58,7 @@ class Shield:
 
     def restore(self, text: str) -> Restoration:
         """Undoes disguise. Clean text comes back unchanged."""
-        return self._read(text).restoration
+        return self._read(text, terms=False).restoration
 
     def censor(self, text: str) -> str:
         """The text as written, with a star for each character of a term, disguised or not."""
@@ -86,8 +86,10 @@ class Shield:
     def _repair(self, text: str, keep: Sequence[Span]) -> list[Repair]:
         return self._restorer.repair(text, keep)
 
-    def _read(self, text: str) -> Reading:
+    def _read(self, text: str, terms: bool = True) -> Reading:
         check_text(text)
+        if not terms and not self._lexicon.allow:
+            return Reading(text, self._repair(text, ()), (), (), ())
         return read(text, self._lexicon, self._repair)
 
     def _versions(self, reading: Reading) -> list[str]:
@@ -132,7 +134,7 @@ class Shield:
 class NoShield(Shield):
     """For comparison: the scorer alone sees the text as written, and no term is looked for."""
 
-    def _read(self, text: str) -> Reading:
+    def _read(self, text: str, terms: bool = True) -> Reading:
         check_text(text)
         return Reading(text, (), (), (), split_words(text))
 

@@ -82,6 +82,7 @@ def _load(folder: Path, version: str, window: int) -> tuple[Tokens, Any]:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
     options.log_severity_level = 4
     try:
         session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])

@@ -82,8 +82,20 @@ def build(data: Path, target: Path) -> None:
         "corpus_size": sum(len(text) for text, _ in texts),
     }
     (target / "words.json.gz").write_bytes(gzip.compress(json.dumps(words).encode(), mtime=0))
+    write_languages(target)
     _save(target / "rare_words.marisa", seen)
     _save(target / "word_pairs.marisa", _pairs([text for text, _ in texts], dictionary))
+
+
+def write_languages(target: Path) -> None:
+    """The commonest words of each language that its script alone does not give away."""
+    tables = {}
+    for language in ["en", "ar", "bg", "fa", "mk", "ur", *_OTHER_LANGUAGES]:
+        shares = wordfreq.get_frequency_dict(language, "small")
+        words = filter(str.isalpha, wordfreq.top_n_list(language, 1500, "small"))
+        code = {"fil": "tl", "nb": "no", "sh": "hr"}.get(language, language)
+        tables[code] = {word: round(12.5 + math.log(shares[word])) for word in words}
+    (target / "languages.json.gz").write_bytes(gzip.compress(json.dumps(tables).encode(), mtime=0))
 
 
 def _texts(data: Path) -> Iterator[tuple[list[str], bool | None]]:

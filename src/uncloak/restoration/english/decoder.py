@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ _MASKED_START = 3.0
 _DETOUR = 4.0  # for a reading that takes more changes than another real word does
 _DOUBT = 2.5  # for a reading that is a stretch in some way
 _SPACE_IN_DISGUISE = 1.5  # off the cost of a space, in a word that is disguised already
-_BEAM_SIZE, _BEAM_COST, _PATHS = 20, 13.0, 3
+_BEAM_SIZE, _BEAM_COST, _PATHS = 20, 11.5, 3
 _LONGEST_STRAY = 12
 
 
@@ -62,6 +62,7 @@ class _Path(NamedTuple):
 _Key = tuple[Node, int, bool]
 # Its cost so far, its kinds, and whether it may end here.
 _State = tuple[float, int, bool]
+_Beam = list[tuple[_Key, _State]]
 
 
 class Decoder:
@@ -114,7 +115,7 @@ class _Search:
             path = path.before
         return pieces[::-1]
 
-    def _prune(self, states: dict[_Key, _State]) -> list[tuple[_Key, _State]]:
+    def _prune(self, states: dict[_Key, _State]) -> _Beam:
         if len(states) < 3:
             return list(states.items())
         paths = self.paths
@@ -131,20 +132,22 @@ class _Search:
                 kept.append((key, state))
         return kept
 
-    def _advance(self, beam: list[tuple[_Key, _State]], at: int) -> None:
-        text = self.text
-        arcs = [arc for channel in self.decoder.channels for arc in channel(text, at)]
-        in_run = at > 0 and text[at - 1].lower() == text[at].lower()
-        space = text[at] == " " and not in_run
+    def _advance(self, beam: _Beam, at: int) -> None:
+        arcs = [arc for channel in self.decoder.channels for arc in channel(self.text, at)]
+        in_run = at > 0 and self.text[at - 1].lower() == self.text[at].lower()
         for arc in arcs:
+            if arc.letter == NOTHING:
+                moves = _skip(beam, arc, self.text[at] == " " and not in_run)
+            elif arc.letter == ANY_LETTER:
+                moves = _mask(beam, arc, self.text[at] in "*＊∗•█")
+            else:
+                moves = _spell(beam, arc, in_run)
             reached = self.states.setdefault(at + arc.length, {})
-            for (node, start, matters), (cost, kinds, _) in beam:
-                for target, extra, more, may_end in _steps(node, arc, kinds, matters, in_run):
-                    key, total = (target, start, matters), cost + extra - (_SPACE_IN_DISGUISE if space and kinds else 0)
-                    if total < (reached[key][0] if key in reached else _MOST_COSTLY):
-                        reached[key] = (total, kinds | more, may_end)
+            for key, state in moves:
+                if state[0] < (reached[key][0] if key in reached else _MOST_COSTLY):
+                    reached[key] = state
 
-    def _end_words(self, beam: list[tuple[_Key, _State]], end: int) -> None:
+    def _end_words(self, beam: _Beam, end: int) -> None:
         done = [
             (node, start, cost, kinds) for (node, start, _), (cost, kinds, may_end) in beam if may_end and node.entries
         ]
@@ -228,20 +231,39 @@ class _Search:
                 ending.append(longer)
 
 
-def _steps(node: Node, arc: Arc, kinds: int, matters: bool, in_run: bool) -> Iterator[tuple[Node, float, int, bool]]:
-    """Where an arc leads from a node: the next node, the cost, the kinds, and whether a word may end there."""
-    if arc.letter == NOTHING:
-        if node.letter:
-            yield node, arc.cost, arc.kinds, False
-    elif arc.letter == ANY_LETTER:
-        if matters:
-            cost = arc.cost + (0.0 if node.letter else _MASKED_START)
-            yield from ((child, cost, arc.kinds, True) for child in node.children.values())
-    elif not arc.kinds & kinds & STRETCH:
-        if child := node.children.get(arc.letter):
-            yield child, arc.cost, arc.kinds, True
-        if arc.letter == node.letter:
-            further = in_run and kinds & REPEAT
-            yield node, 0.0 if further else _REPEAT + arc.cost, arc.kinds | REPEAT, True
-        elif matters and node.letter and not arc.kinds and not kinds & SPELLING and arc.letter.isalpha():
-            yield node, ADDED_LETTER, SPELLING, True
+def _skip(beam: _Beam, arc: Arc, space: bool) -> _Beam:
+    return [
+        (key, (cost + arc.cost - (_SPACE_IN_DISGUISE if space and kinds else 0), kinds | arc.kinds, False))
+        for key, (cost, kinds, _) in beam
+        if key[0].letter
+    ]
+
+
+def _mask(beam: _Beam, arc: Arc, star: bool) -> _Beam:
+    """A mask opens many words at once, so those that `is_credible` would refuse are not tried."""
+    return [
+        ((child, start, True), (cost + arc.cost + (0.0 if node.letter else _MASKED_START), kinds | arc.kinds, True))
+        for (node, start, matters), (cost, kinds, _) in beam
+        if matters and (star or (node.letter and not kinds & (SPELLING | SEPARATOR | REPEAT | STRETCH)))
+        for child in node.children.values()
+    ]
+
+
+def _spell(beam: _Beam, arc: Arc, in_run: bool) -> _Beam:
+    """A letter is the word's next one, a repeat of its last one, or added to it."""
+    _, letter, extra, more = arc
+    may_be_added = not more and letter.isalpha()
+    moves: _Beam = []
+    for key, (cost, kinds, _) in beam:
+        node, start, matters = key
+        if more & kinds & STRETCH:
+            continue
+        if child := node.children.get(letter):
+            moves.append(((child, start, matters), (cost + extra, kinds | more, True)))
+        if letter == node.letter:
+            moves.append(
+                (key, (cost if in_run and kinds & REPEAT else cost + _REPEAT + extra, kinds | more | REPEAT, True))
+            )
+        elif matters and may_be_added and node.letter and not kinds & (SPELLING | STRETCH):
+            moves.append((key, (cost + ADDED_LETTER, kinds | SPELLING, True)))
+    return moves

@@ -18,6 +18,7 @@ _USUAL_SEPARATOR = re.compile(r"\. |, |\.{3}|[-_./'’&\s]|[^\x00-\x7f]")
 _MARKED_WORD = re.compile(r"[$#@(<\[+!]([A-Za-z]{3,})|([A-Za-z]{3,})(?:\d+|[!+#(])|\d+([A-Za-z]{3,})")
 _SPELLED_OUT = re.compile(r"\S(\W)(?:\S\1)+\S")
 _PUNCTUATED_GAP = re.compile(r"[.,:;?/>)\]'\"]\s|\s[:;>/\['\"]")
+_HEAVY = re.compile(r"([^\w\s]|_)\1|\d")  # a doubled separator, or a digit as well
 _LETTERS = re.compile(r"[A-Za-z]+")
 _RARE_SHORT_WORD = 11.5
 _PREFIX = {1: 0.0, 2: 11.5}  # by length, the cost up to which a piece passes for a word or prefix
@@ -69,6 +70,8 @@ def shows_intent(source: str, entry: Entry, kinds: int) -> bool:
     if (marked := _MARKED_WORD.fullmatch(source)) and english().is_common(marked[marked.lastindex or 0].lower()):
         return entry.weight == Weight.SENSITIVE and source[-1] != "5"
     if entry.weight < Weight.SENSITIVE and len(entry.word) < 4 and kinds & SEPARATOR:
+        if english().is_function_word(entry.word) and len(entry.word) == 3 and _HEAVY.search(source):
+            return True
         return bool(_SPELLED_OUT.fullmatch(source)) and source.islower() and " " in source
     if len(source) == 1:
         return False

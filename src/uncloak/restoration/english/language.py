@@ -36,7 +36,8 @@ class Language:
 
     def __init__(self) -> None:
         words = json.loads(gzip.decompress((ENGLISH / "words.json.gz").read_bytes()))
-        self.dictionary: dict[str, float] = {word: cost / SCALE for word, cost in words["costs"].items()}
+        costs = [step / SCALE for step in range(256)]  # shared, to save memory
+        self.dictionary: dict[str, float] = {word: costs[cost] for word, cost in words["costs"].items()}
         self.loaded: list[str] = words["loaded"]
         self._trigrams: list[int] = words["trigrams"]
         self._corpus_size: int = words["corpus_size"]

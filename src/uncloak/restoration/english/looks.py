@@ -44,6 +44,7 @@ class Looks:
         self._language, self._targets, self._custom_glyphs = english(), targets, custom_glyphs
         weights = {word: weight for group in targets for word, weight in group.weights.items()}
         self.terms = {word: weight for word, weight in weights.items() if weight >= Weight.SENSITIVE}
+        self._term_openings = {word[:3] for word in self.terms}
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -73,6 +74,8 @@ class Looks:
         return any(map(self._is_phrase_with_term, {letters.strip("0123456789"), letters.translate(AS_LETTERS)}))
 
     def _is_phrase_with_term(self, letters: str) -> bool:
+        if not any(letters[at : at + 3] in self._term_openings for at in range(len(letters) - 2)):
+            return False
         reached = {0: False}  # each place where a string of words ends, and whether a term is among them
         for start in range(min(len(letters), _LONGEST_PHRASE)):
             if start in reached:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from uncloak.lexicon import Term
 from uncloak.restoration.arcs import GLUED, MARKUP, MASK, SPELLING, TENTATIVE, kind_names
@@ -47,10 +47,14 @@ class EnglishRestorer:
             return []
         glue = Glue(self._decoder, self._looks, self._weight)
         found: list[Repair] = []
-        for start, end, before, after in _without(regions, [*keep, *links(text), *_flags(text)]):
-            region = text[start:end]
+
+        @cache  # spam repeats itself
+        def read(region: str, before: str, after: str) -> list[Repair]:
             pieces = glue.split(region, _settle(self._decoder.read(region, before, after)))
-            found += (repair.moved(start) for repair in self._repairs(region, list(glue.runs(region, pieces))))
+            return list(self._repairs(region, list(glue.runs(region, pieces))))
+
+        for start, end, before, after in _without(regions, [*keep, *links(text), *_flags(text)]):
+            found += (repair.moved(start) for repair in read(text[start:end], before, after))
         return list(self._sparing_names(text, found)) if found else []
 
     def _repairs(self, text: str, runs: list[list[Piece]]) -> Iterator[Repair]:
@@ -75,7 +79,9 @@ class EnglishRestorer:
         """A guess may be wrong, and a term or a tag that an edit swallows may have been the abuse."""
         restored = {word.key for word in words}
         swallowed = {word.key for word in split_words(original)} - restored
-        if _TAG_WITH_TEXT.search(original) or any(self._weight(word) >= Weight.SENSITIVE for word in swallowed):
+        within = "".join(word for word in restored if self._weight(word) >= Weight.SENSITIVE)
+        lost = (word for word in swallowed if self._weight(word) >= Weight.SENSITIVE and not within.startswith(word))
+        if _TAG_WITH_TEXT.search(original) or any(lost):
             return False
         return not kinds & (SPELLING | MASK | GLUED) or Weight.ABUSIVE in map(self._weight, restored)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from uncloak.restoration.english.lookalikes import unicode_arcs
 
-_RUN = re.compile(r"(.)\1+")
+_RUN = re.compile(r"(.)(?=\1)")
 _DIGITS_AND_SYMBOLS = dict(zip("0134578926@$!|+(<#%", "oieastbgzgasiitcchx", strict=True))
 AS_LETTERS = str.maketrans(_DIGITS_AND_SYMBOLS)
 _MERGED = dict(zip("lvbz", "iugs", strict=True))
@@ -18,7 +18,7 @@ _SHAPES = {code: None for code in range(128) if not chr(code).isalpha() and chr(
 def shape(text: str) -> str:
     if not text.isascii():
         text = "".join(map(_as_latin, text))
-    return _RUN.sub(r"\1", text.lower().translate(_SHAPES))
+    return _RUN.sub("", text.lower().translate(_SHAPES))
 
 
 def _as_latin(character: str) -> str:
@@ -40,7 +40,7 @@ class Shapes:
         plain: dict[bool, list[str]] = {True: [], False: []}
         for word in words:
             plain[word.isascii()].append(word)
-        self._sorted = sorted([*shape("\n".join(plain[True])).split(), *map(shape, plain[False])])
+        self._sorted = sorted({*shape("\n".join(plain[True])).split(), *map(shape, plain[False])})
 
     def following(self, opening: str) -> str:
         """The first shape that starts with `opening`, which is `opening` itself if that is one. Else ""."""

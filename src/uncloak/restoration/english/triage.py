@@ -41,7 +41,8 @@ class Triage:
         merged: list[tuple[int, int]] = []
         for first, last in found:
             first, last = _widen(looks, first, -1), _widen(looks, last, 1)
-            if merged and first <= merged[-1][1] + 1:
+            # Neighbours are read together, unless one merely repeats the other.
+            if merged and first <= merged[-1][1] + (len(chunks[first]) < 5 or chunks[first] != chunks[first - 1]):
                 first, last = min(first, merged[-1][0]), max(last, merged.pop()[1])
             merged.append((first, last))
         spans = [match.span() for match in _CHUNK.finditer(text)]

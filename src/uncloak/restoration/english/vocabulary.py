@@ -35,32 +35,36 @@ class Entry(NamedTuple):
     weight: Weight
 
 
+# Sorted keys, the least cost of each, and the entries of a key.
+_Table = tuple[Sequence[str], Sequence[float], Callable[[str], Sequence[Entry]]]
+
+
 class Node:
     """A trie over sorted keys that grows as it is walked, so that it takes no time to load."""
 
-    def __init__(
-        self,
-        keys: Sequence[str],
-        costs: Sequence[float],
-        entries: Callable[[str], Sequence[Entry]],
-        span: tuple[int, int],
-        prefix: str = "",
-    ) -> None:
-        self._table, self._span, self.prefix = (keys, costs, entries), span, prefix
+    __slots__ = ("_span", "_table", "cheapest", "children", "entries", "letter", "prefix")
+    children: dict[str, "Node"]
+
+    def __init__(self, table: _Table, span: tuple[int, int], prefix: str = "") -> None:
+        keys, costs, entries = table
+        self._table, self._span, self.prefix = table, span, prefix
         self.letter = prefix[-1:]
         self.cheapest = min(costs[span[0] : span[1]], default=0.0)
         self.entries = entries(prefix) if keys and keys[span[0]] == prefix else ()
 
-    @cached_property
-    def children(self) -> dict[str, "Node"]:
+    def __getattr__(self, name: str) -> dict[str, "Node"]:
+        """Fills `children` when it is first read. A cached property would cost each node a dict of its own."""
+        if name != "children":
+            raise AttributeError(name)
         keys, (low, end) = self._table[0], self._span
         low += bool(self.entries)
         children = {}
         while low < end:
             prefix = keys[low][: len(self.prefix) + 1]
             high = bisect_left(keys, prefix + "\U0010ffff", low, end)
-            children[prefix[-1]] = Node(*self._table, (low, high), prefix)
+            children[prefix[-1]] = Node(self._table, (low, high), prefix)
             low = high
+        self.children = children
         return children
 
 
@@ -90,7 +94,7 @@ class Targets:
     def root(self) -> Node:
         keys = sorted(self.entries)
         costs = [min(entry.cost for entry in self.entries[key]) for key in keys]
-        return Node(keys, costs, self.entries.__getitem__, (0, len(keys)))
+        return Node((keys, costs, self.entries.__getitem__), (0, len(keys)))
 
 
 def _misspellings(word: str, weight: Weight) -> Iterable[tuple[str, float]]:
@@ -126,4 +130,4 @@ def dictionary_root() -> Node:
         return [Entry(word, costs[word], 0, Weight.ORDINARY)]
 
     keys = sorted(costs)
-    return Node(keys, [costs[key] for key in keys], entries, (0, len(keys)))
+    return Node((keys, [costs[key] for key in keys], entries), (0, len(keys)))
