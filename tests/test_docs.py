@@ -1,0 +1,54 @@
+"""The examples in the docs are true."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import uncloak
+from uncloak.restoration.arcs import kind_names
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def table(page, heading):
+    """The code spans of each row of the first table under a heading."""
+    section = (ROOT / "docs" / page).read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    rows = [re.findall(r"`([^`]+)`", line) for line in section.splitlines() if line.startswith("|")][2:]
+    assert rows
+    return rows
+
+
+@pytest.mark.parametrize(
+    "code",
+    [code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)],
+    ids=lambda _: "",
+)
+def test_python_examples(code):
+    exec(code, {})
+
+
+def test_the_table_of_disguises():
+    rows = table("restoring.md", "Disguises")
+    assert {kind for kind, *_ in rows} == set(kind_names(-1))
+    for kind, written, restored in rows:
+        restoration = uncloak.restore(written)
+        assert restoration.text == restored
+        assert all(kind in edit.kinds for edit in restoration.edits)
+
+
+def test_the_table_of_what_stays():
+    examples = [text for row in table("restoring.md", "What stays as written") for text in row]
+    assert [uncloak.restore(text).text for text in examples] == examples
+
+
+def test_the_table_of_negation():
+    for setting, text, seen in table("scoring.md", "Negation"):
+        assert uncloak.Shield(negation=setting).score(text).scored_text == seen
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
