@@ -186,7 +186,9 @@ def test_work_is_linear(unit):
             sys.setprofile(None)
         return count
 
-    assert calls(3600) < 3.75 * calls(1200)
+    # The beam takes a while to fill, so equal steps are compared. Quadratic work would give 1.67.
+    first, second, third = calls(1000), calls(2000), calls(3000)
+    assert third - second <= 1.15 * (second - first) + 500
 
 
 def test_the_cache_of_words_is_bounded():
