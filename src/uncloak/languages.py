@@ -24,8 +24,12 @@ _SCRIPTS = {
     "HEBREW": "he",
     "HANGUL": "ko",
     "THAI": "th",
+    "DEVANAGARI": "hi",
+    "BENGALI": "bn",
+    "TAMIL": "ta",
+    "GEORGIAN": "ka",
+    "ARMENIAN": "hy",
 }
-_SCRIPTS |= {"DEVANAGARI": "hi", "BENGALI": "bn", "TAMIL": "ta", "GEORGIAN": "ka", "ARMENIAN": "hy"}
 
 
 def declared_language(tag: str) -> str:
@@ -50,7 +54,7 @@ def detect_language(reading: Reading) -> str:
     beyond = _BEYOND_LATIN.findall(sample)
     other_script = len(beyond) > max(1, len(sample) / 2)
     costs = english().dictionary
-    if not other_script and links(reading.text[:2000]) and len(words) < 15:
+    if not other_script and len(words) < 15 and links(reading.text[:2000]):
         return "en"  # the pieces of an address are no language
     if not other_script and sum(costs.get(word, 99.0) < _EVERYDAY_COST for word in words) >= 0.8 * len(words):
         return "en"

@@ -11,8 +11,9 @@ T = TypeVar("T")
 Span = tuple[int, int]
 
 # Scripts that are written without spaces: each of their characters counts as a word.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-_WORD = re.compile(rf"(?:[^\W_{UNSPACED}][\u0300-\u036f]*)+|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
+_UNSPACED_RANGES = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+UNSPACED = re.compile(f"[{_UNSPACED_RANGES}]")
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED_RANGES}][\u0300-\u036f]*)+|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
 _TRANSPARENT = frozenset("*~|`")
 
 

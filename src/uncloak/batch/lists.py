@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from uncloak.batch.files import read_lines
-from uncloak.batch.rows import Row, find_header, read_csv
+from uncloak.batch.rows import Row, find_header, plain_name, read_csv
 from uncloak.errors import InputError
 from uncloak.lexicon import Term
 from uncloak.restoration.english.lookalikes import parse_table
@@ -46,7 +46,7 @@ def read_lookalikes(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]
 
 
 def _term(row: Row) -> Term | None:
-    cells = {"_".join(name.lower().split()): value.strip() for name, value in row.fields.items()}
+    cells = {plain_name(name): value.strip() for name, value in row.fields.items()}
     # A notes column is harmless, but a mistyped name would silently drop a setting.
     for name in cells.keys() - {*_TERM_COLUMNS, *_OTHER_COLUMNS}:
         if (meant := get_close_matches(name, _OTHER_COLUMNS, 1)) and meant[0] not in cells:

@@ -23,7 +23,11 @@ class Row:
 
     def get(self, column: str, flag: str = "--column") -> Any:
         """A field by its name, in any case and with any spaces around it."""
-        names = [column] if column in self.fields else [name for name in self.fields if _plain(name) == _plain(column)]
+        names = (
+            [column]
+            if column in self.fields
+            else [name for name in self.fields if plain_name(name) == plain_name(column)]
+        )
         if len(names) != 1:
             listed = ", ".join(map(repr, self.fields)) or "none"
             raise InputError(f"{self.place}: no field {column!r}; name one with {flag} (the fields are {listed})")
@@ -38,7 +42,7 @@ class Row:
         return value
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return "_".join(name.casefold().split())
 
 
@@ -88,9 +92,9 @@ def read_csv(path: Path, encoding: str, any_of: Sequence[str]) -> Iterator[Row]:
 
 def find_header(lines: Sequence[str], any_of: Sequence[str]) -> tuple[int, str] | None:
     """The index of the header among the first lines, and its delimiter."""
-    wanted = set(map(_plain, any_of))
+    wanted = set(map(plain_name, any_of))
     for index, line in enumerate(lines[:_HEADER_SEARCH]):
         for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            if wanted & {_plain(cell.strip().strip('"')) for cell in line.split(delimiter)}:
+            if wanted & {plain_name(cell.strip().strip('"')) for cell in line.split(delimiter)}:
                 return index, delimiter
     return None

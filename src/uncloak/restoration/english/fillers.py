@@ -1,12 +1,10 @@
 """The channels for what is put between letters, or over them: separators, invisible characters and masks."""
 
-import re
 import unicodedata
 
 from uncloak.restoration.arcs import ANY_LETTER, INVISIBLE, MASK, NOTHING, SEPARATOR, Arc
 from uncloak.words import UNSPACED
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _BLANKS = frozenset("\u115f\u1160\u2800\u3164\uffa0\u034f")
 _MASKS = {"*": 1.5, "＊": 1.5, "∗": 1.5, "•": 2.5, "█": 1.5, "#": 2.5, "%": 3.0, "@": 3.5, "$": 3.5, "&": 3.5}
 _MASKS |= {"_": 3.5, "-": 4.0, "!": 4.0, "?": 4.0, "^": 4.0, "x": 6.0} | dict.fromkeys("0123456789", 5.0)
@@ -28,7 +26,7 @@ def separators(text: str, at: int) -> list[Arc]:
         cost = 1.5 if character.isspace() else 0.2
     elif character.isspace():
         cost = 4.0
-    elif character.isalpha() and not _UNSPACED.match(character):
+    elif character.isalpha() and not UNSPACED.match(character):
         return []
     elif character.isalnum():
         cost = 6.5

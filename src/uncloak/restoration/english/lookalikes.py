@@ -1,6 +1,5 @@
 """The channel for glyphs that look like letters: digits, symbols, other scripts, styled and accented letters."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -11,7 +10,6 @@ from uncloak.restoration.arcs import ACCENT, LOOKALIKE, STRETCH, Arc
 from uncloak.words import UNSPACED
 
 _USUAL, _STRETCH, _STYLED = 2.0, 4.5, 0.5
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def parse_table(lines: Iterable[str]) -> Iterator[tuple[str, str, float]]:
@@ -55,7 +53,7 @@ def unicode_arcs(character: str) -> tuple[Arc, ...]:
         propose(plain, _USUAL, ACCENT)
     elif "LATIN" in name or "REGIONAL" in name or unicodedata.normalize("NFKC", character).isascii():
         propose(plain, _STYLED, LOOKALIKE)
-    if not _UNSPACED.match(character) or character in "丨〇丅":
+    if not UNSPACED.match(character) or character in "丨〇丅":
         propose(disarm.normalize_confusables(base), _USUAL, LOOKALIKE)
         propose(disarm.normalize_confusables(base.upper()), _USUAL + 1, LOOKALIKE)
     if name.startswith(("GREEK", "CYRILLIC")):

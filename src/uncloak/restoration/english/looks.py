@@ -20,7 +20,6 @@ _OPENING, _CLOSING = "\"'([{*_~`“‘«¿¡", "\"')]}*_~`”’».,!?:;…"
 _NOT_A_WORD = re.compile(r"[$€£#+-]?\d[\d.,:/%-]*(?:st|nd|rd|th|am|pm)?|[^\w$@|#]*|(\W)\1*|https?://.*", re.ASCII)
 _SEPARATORS = re.compile(r"""[-_/.,:;'’"=&?—–…]+|!{2,}""")
 _PAIRED_LOOKALIKES = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("nn", "m"), ("uu", "w"), ("q", "g"), ("k", "c"))
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MASKED = re.compile(r"[^\W_]+(?:[-_?&]{2,}|[_?&])[^\W_]+|\w-\w+|\w+-\w")
 _LONGEST_PHRASE = 80
 
@@ -152,7 +151,7 @@ class Looks:
     def _judge_beyond_ascii(self, core: str, word: str) -> Verdict:
         if word.isalpha() and self._language.rare_cost(word) is not None:
             return Verdict.RARE if shape(word) in self.shapes else Verdict.ODD
-        scripts = {unicodedata.name(c, " ").split(" ")[0] for c in _UNSPACED.sub("", core) if c.isalpha()}
+        scripts = {unicodedata.name(c, " ").split(" ")[0] for c in UNSPACED.sub("", core) if c.isalpha()}
         if len(scripts) > 1 or any(map(_is_latin, core)) or (scripts and not core.isalpha()):
             return Verdict.WILD
         return Verdict.SUSPECT if shape(word) in self._abusive_shapes or word in self.terms else Verdict.ODD

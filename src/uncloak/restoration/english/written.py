@@ -13,7 +13,6 @@ from uncloak.restoration.english.lookalikes import is_mark, unicode_arcs
 from uncloak.restoration.english.markup import ENTITY, TAG
 from uncloak.words import UNSPACED, fold
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _SUFFIX = re.compile(r"['’‘´`;](?:s|t|d|m|re|ve|ll)(?![^\W_])|\(e?s\)", re.I)
 # U.S, a.m, D&D, f/2, F-16, 5233-NT, C++, A$5, l10n, 1,000.50
 _ABBREVIATION = re.compile(
@@ -44,7 +43,7 @@ class Literal(NamedTuple):
 def in_word(character: str) -> bool:
     if character.isascii():
         return character.isalnum()
-    return is_mark(character) or (not _UNSPACED.match(character) and (character.isalnum() or _is_styled(character)))
+    return is_mark(character) or (not UNSPACED.match(character) and (character.isalnum() or _is_styled(character)))
 
 
 def _is_styled(character: str) -> bool:
@@ -83,7 +82,7 @@ def _symbols(text: str, start: int, end: int) -> Iterator[tuple[int, Literal]]:
         character = text[at]
         if at > start and text[at - 1] == character:
             cost = 1.0 if character not in "$@" else 5.0
-        elif _UNSPACED.match(character):
+        elif UNSPACED.match(character):
             cost = 1.0
         elif is_invisible(character):
             cost = 12.0 if usual is _INNER else 0.5
