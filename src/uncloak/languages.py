@@ -7,13 +7,14 @@ import unicodedata
 from functools import cache
 
 from uncloak.errors import InputError
+from uncloak.hanzi.script import HAN, KANA
 from uncloak.reading import Reading
 from uncloak.resources import ENGLISH
 from uncloak.restoration.english.language import english
 from uncloak.restoration.protected import links
 
+SCORED = ("en", "zh")
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*", re.I)
-_HAN, _KANA = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]"), re.compile("[\u3040-\u30ff]")
 _BEYOND_LATIN = re.compile("[\u0370-\u1cff\uac00-\ud7af]")
 _EVERYDAY_COST = 11.5
 _SAMPLE, _CLEAR_LEAD = 400, 9
@@ -47,7 +48,7 @@ def detect_language(reading: Reading) -> str:
     step = len(reading.words) // _SAMPLE + 1
     letters = [word.key for word in reading.words[::step] if word.key.isalpha()]
     sample = "".join(letters)
-    han, kana = len(_HAN.findall(sample)), len(_KANA.findall(sample))
+    han, kana = len(HAN.findall(sample)), len(KANA.findall(sample))
     words = [word for word in letters if len(word) > 1]
     if han + kana > len(words):
         return "ja" if kana * 10 > han else "zh"

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from uncloak.errors import InputError
+from uncloak.hanzi.script import HAN
+from uncloak.hanzi.segments import LONGEST_WORD
+from uncloak.hanzi.terms import chinese_terms, stands_as_word
 from uncloak.resources import ENGLISH, read_toml
-from uncloak.words import Phrases, Word, phrase_key
+from uncloak.words import Phrases, Span, Word, phrase_key
 
 REPORTED = ("insult", "profanity", "slur", "threat")
 RESTORED_ONLY = ("group", "sensitive")
@@ -48,8 +52,8 @@ def english_terms() -> dict[str, tuple[str, ...]]:
 
 
 @cache
-def _built_in() -> tuple[Phrases[Term], Phrases[None]]:
-    terms = english_terms()
+def _built_in(language: str) -> tuple[Phrases[Term], Phrases[None]]:
+    terms = chinese_terms() if language == "zh" else english_terms()
     reported = {phrase_key(text): Term(text, category, 0.0) for category in REPORTED for text in terms[category]}
     return Phrases(reported), Phrases(dict.fromkeys(map(phrase_key, terms["innocent"])))
 
@@ -68,15 +72,16 @@ class Lexicon:
         self._custom = Phrases({phrase_key(term.text): term for term in ranked if not term.exact})
         self._as_written = Phrases({phrase_key(term.text): term for term in ranked})
 
-    def allowed(self, words: Sequence[Word]) -> list[tuple[int, int]]:
-        return [(start, end) for start, end, _ in self._allowed.find(words)]
+    def allowed(self, words: Sequence[Word]) -> list[Span]:
+        return _spans(self._allowed, words)
 
-    def built_in(self, restored: Sequence[Word]) -> list[tuple[Match, float]]:
-        terms, innocent = _built_in()
-        found = _matches(terms, restored)
-        if found:
-            exempt = {place for start, end, _ in innocent.find(restored) for place in range(start, end)}
-            found = [(match, score) for match, score in found if not {match.start, match.end - 1} <= exempt]
+    def built_in(self, restored: Sequence[Word], chinese: bool) -> list[tuple[Match, float]]:
+        found = []
+        for language in ("en", "zh") if chinese else ("en",):
+            terms, innocent = _built_in(language)
+            if matches := _matches(terms, restored, unbroken=language == "zh"):
+                exempt = {place for start, end in _spans(innocent, restored) for place in range(start, end)}
+                found += [(match, score) for match, score in matches if not {match.start, match.end - 1} <= exempt]
         return found
 
     def custom(self, written: Sequence[Word], restored: Sequence[Word]) -> list[tuple[Match, float]]:
@@ -84,5 +89,36 @@ class Lexicon:
         return _matches(self._as_written, written) + _matches(self._custom, restored)
 
 
-def _matches(phrases: Phrases[Term], words: Sequence[Word]) -> list[tuple[Match, float]]:
-    return [(Match(start, end, term.text, term.category), term.min_score) for start, end, term in phrases.find(words)]
+def _spans(phrases: Phrases[None], words: Sequence[Word]) -> list[Span]:
+    return [(words[first].start, words[last].end) for first, last, _ in phrases.find(words)]
+
+
+def _matches(phrases: Phrases[Term], words: Sequence[Word], unbroken: bool = False) -> list[tuple[Match, float]]:
+    """With `unbroken`, a term may hold no space: in Chinese, one ends a clause."""
+    return [
+        (Match(words[first].start, words[last].end, term.text, term.category), term.min_score)
+        for first, last, term in phrases.find(words)
+        if _is_whole(words, first, last)
+        and not (unbroken and any(a.end < b.start for a, b in pairwise(words[first : last + 1])))
+    ]
+
+
+def _is_whole(words: Sequence[Word], first: int, last: int) -> bool:
+    """Each Han character is a word to `Phrases`, so a match may begin or end inside a real one."""
+    term = "".join(word.key for word in words[first : last + 1] if HAN.match(word.key))
+    if not term:
+        return True
+    before, after = _adjoining(words, first, -1)[::-1], _adjoining(words, last, 1)
+    return not (before or after) or stands_as_word(before, term, after)
+
+
+def _adjoining(words: Sequence[Word], at: int, step: int) -> str:
+    """The Han characters that run on from a word in one direction, nearest first."""
+    run = ""
+    while len(run) < LONGEST_WORD and HAN.match(words[at].key) and 0 <= at + step < len(words):
+        left, right = words[min(at, at + step)], words[max(at, at + step)]
+        at += step
+        if left.end < right.start or not HAN.match(words[at].key):
+            break
+        run += words[at].key
+    return run

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from uncloak.hanzi.script import HAN, chinese_spans
 from uncloak.lexicon import Lexicon, Match
 from uncloak.restoration.edits import Repair, Restoration, splice
 from uncloak.restoration.protected import links, names
-from uncloak.words import Span, Spans, Word, split_words
+from uncloak.words import Span, Spans, Word, phrase_key, split_words
 
 Repairer = Callable[[str, Sequence[Span]], list[Repair]]
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
@@ -82,7 +83,13 @@ def read(text: str, lexicon: Lexicon, repairer: Repairer) -> Reading:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
         allowed = Spans({*allowed.all, *lexicon.allowed(restored)})
         repairs = [part for repair in repairs for part in _outside(repair, allowed, text)]
-    built_in = [found for found in lexicon.built_in(restored) if not allowed.meet(found[0].start, found[0].end)]
+    chinese = Spans(chinese_spans(text))
+    built_in = [
+        (match, lift)
+        for match, lift in lexicon.built_in(restored, bool(chinese.all))
+        if not allowed.meet(match.start, match.end)
+        and (not HAN.match(match.term) or chinese.meet(match.start, match.end))
+    ]
     if built_in:
         addresses = Spans([*links(text), *names(text)])
         edits = Spans((repair.edit.start, repair.edit.end) for repair in repairs if repair.shown)
@@ -105,4 +112,5 @@ def _outside(repair: Repair, allowed: Spans, text: str) -> list[Repair]:
     if not allowed.meet(repair.edit.start, repair.edit.end):
         return [repair]
     words = [word for word in repair.words if not allowed.meet(word.start, word.end)]
-    return [repair.only(word, text) for word in {word.start: word for word in reversed(words)}.values()][::-1]
+    parts = [repair.only(word, text) for word in {word.start: word for word in reversed(words)}.values()][::-1]
+    return [part for part in parts if phrase_key(part.edit.original) != (part.edit.replacement,)]

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Any
 
 ENGLISH = Path(__file__).parent / "data" / "english"
+CHINESE = Path(__file__).parent / "data" / "chinese"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The space-separated fields of each line that is neither empty nor a comment."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line.strip() and not line.startswith("# ")]

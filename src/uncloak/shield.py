@@ -1,20 +1,19 @@
 """The one path that every caller takes: restore, neutralise negation, score."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
 from uncloak.errors import InputError, TextTooLongError
 from uncloak.languages import declared_language, detect_language
 from uncloak.lexicon import Lexicon, Term
 from uncloak.reading import Reading, read
-from uncloak.restoration.edits import Repair, Restoration, splice
+from uncloak.restoration.edits import Restoration, splice
 from uncloak.restoration.english.lookalikes import Lookalikes
-from uncloak.restoration.english.restorer import EnglishRestorer
 from uncloak.restoration.negation import Scheme, neutralise
+from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
 from uncloak.scorers import ScoreFunction, make_scorer
-from uncloak.words import Span, split_words
+from uncloak.words import split_words
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000
@@ -47,7 +46,7 @@ class Shield:
         self._lexicon = Lexicon(terms, allow)
         self._negation = negation
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
-        self._lookalikes = Lookalikes(self._glyphs)
+        self._repair = Restorer(self._lexicon.terms, Lookalikes(self._glyphs)).repair
 
     def __getstate__(self) -> dict[str, Any]:
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
@@ -78,13 +77,6 @@ class Shield:
             raise TypeError("score_many takes many texts: use score for one")
         code = None if language is None else declared_language(language)
         return (result for batch in self._batches(texts) for result in self._score(batch, code, sentences))
-
-    @cached_property
-    def _restorer(self) -> EnglishRestorer:
-        return EnglishRestorer(self._lexicon.terms, self._lookalikes)
-
-    def _repair(self, text: str, keep: Sequence[Span]) -> list[Repair]:
-        return self._restorer.repair(text, keep)
 
     def _read(self, text: str, terms: bool = True) -> Reading:
         check_text(text)
@@ -120,13 +112,14 @@ class Shield:
                 for part, each in zip(parts, part_versions, strict=True)
             )
             reading = parts[0]
+            scored_text = max(part_versions[0], key=lambda text: answers[text].get("TOXICITY", 0.0))
             yield Result(
                 scores=whole,
                 language=language or detect_language(reading),
                 restoration=reading.restoration,
-                scored_text=max(part_versions[0], key=lambda text: answers[text].get("TOXICITY", 0.0)),
+                scored_text=scored_text,
                 terms=reading.terms,
-                model=self._scorer.name,
+                model=self._scorer.name_for(scored_text),
                 sentences=tuple(Sentence(*span, scores) for span, scores in zip(part_spans, rest, strict=True)),
             )
 

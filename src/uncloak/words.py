@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
+from uncloak.hanzi.script import HAN, simplified
+
 T = TypeVar("T")
 Span = tuple[int, int]
 
@@ -26,7 +28,10 @@ class Word(NamedTuple):
 
 
 def fold(word: str) -> str:
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
+    if word.isascii():
+        return word.lower()
+    word = unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
+    return simplified(word) if HAN.match(word) else word
 
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
@@ -66,7 +71,7 @@ class Phrases(Generic[T]):
         return bool(self._values)
 
     def find(self, words: Sequence[Word]) -> Iterator[tuple[int, int, T]]:
-        """Every occurrence, overlapping ones included, as start, end and value."""
+        """Every occurrence, overlapping ones included, as the places of its first and last words, and its value."""
         for first, word in enumerate(words):
             if word.key not in self._first_words:
                 continue
@@ -76,6 +81,6 @@ class Phrases(Generic[T]):
                 if (longer := (*key, last.key)) in self._openings:
                     key = longer
                     if key in self._values:
-                        yield word.start, last.end, self._values[key]
+                        yield first, index, self._values[key]
                 elif last.key not in _TRANSPARENT or index - first > len(key) * 5:
                     break

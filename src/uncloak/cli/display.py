@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from uncloak import Restoration, Result
+from uncloak.languages import SCORED
 
 _BAR = 30
 
@@ -52,7 +53,7 @@ def show_scores(out: Console, result: Result) -> None:
     notes = {
         "Terms": ", ".join(dict.fromkeys(f"{match.term} ({match.category})" for match in result.terms)),
         "Scored as": result.scored_text.strip() or "nothing" if result.scored_text != result.restoration.text else "",
-        "Language": f"{result.language}: only English abuse is caught in it" if result.language != "en" else "",
+        "Language": "" if result.language in SCORED else f"{result.language}: only English and Chinese abuse is caught",
         "Model": result.model,
     }
     for name, note in notes.items():

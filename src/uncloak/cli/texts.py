@@ -13,7 +13,7 @@ from uncloak import InputError, Shield
 from uncloak.batch.files import PIPE
 from uncloak.batch.lists import read_lookalikes, read_terms
 from uncloak.batch.run import PREFIX, Summary, add_fields
-from uncloak.languages import declared_language
+from uncloak.languages import SCORED, declared_language
 from uncloak.shield import NoShield
 
 Column = Annotated[str, Option(metavar="NAME", help="The field that holds the text.")]
@@ -71,8 +71,9 @@ def text_command(job: Job) -> Callable[..., None]:
 
 def _report(summary: Summary) -> None:
     notes = [f"{summary.rows:,} {'row' if summary.rows == 1 else 'rows'} written."]
-    if foreign := summary.rows - summary.languages["en"]:
-        counts = ", ".join(f"{code} {count:,}" for code, count in summary.languages.most_common(6) if code != "en")
-        notes.append(f"{foreign:,} in another language ({counts}), where only English abuse is caught.")
+    if foreign := [(code, count) for code, count in summary.languages.most_common() if code not in SCORED]:
+        counts = ", ".join(f"{code} {count:,}" for code, count in foreign[:5])
+        total = sum(count for _, count in foreign)
+        notes.append(f"{total:,} in another language ({counts}), where only English and Chinese abuse is caught.")
     notes += [f"The input has its own {name!r}, so ours is {PREFIX + name!r}." for name in sorted(summary.renamed)]
     print(*notes, file=sys.stderr)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 LOOKALIKE, ACCENT, SEPARATOR, INVISIBLE, MARKUP, REPEAT, MASK, SPELLING, GLUED, CASE = (1 << bit for bit in range(10))
 TENTATIVE = 1 << 10  # no kind: marks a reading that stands only beside a clear disguise
 STRETCH = 1 << 11  # no kind: marks a far-fetched look-alike, of which a word may have one
+HOMOPHONE, EMOJI, PINYIN, INITIALS, SOUND, SPLIT, SWAPPED, NUMERAL = (1 << bit for bit in range(12, 20))
+CONVENTIONAL = 1 << 20  # no kind: marks a disguise that is listed, not deduced
 _NAMES = {
     LOOKALIKE: "lookalike",
     ACCENT: "accent",
@@ -18,6 +20,14 @@ _NAMES = {
     SPELLING: "spelling",
     GLUED: "glued",
     CASE: "case",
+    HOMOPHONE: "homophone",
+    EMOJI: "emoji",
+    PINYIN: "pinyin",
+    INITIALS: "initials",
+    SOUND: "sound",
+    SPLIT: "split",
+    SWAPPED: "swapped",
+    NUMERAL: "numeral",
 }
 
 NOTHING = ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from uncloak.words import Word
+from uncloak.words import UNSPACED, Word
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class Repair:
         return replace(self, edit=edit, words=words)
 
     def only(self, word: Word, text: str) -> "Repair":
-        """The repair of just one of several glued words, set apart from the others by spaces."""
-        replacement = " " * (word.start > self.edit.start) + word.key + " " * (word.end < self.edit.end)
+        """The repair of just one of several glued words, set apart from the others as its script does."""
+        space = "" if UNSPACED.match(word.key) else " "
+        replacement = space * (word.start > self.edit.start) + word.key + space * (word.end < self.edit.end)
         edit = Edit(word.start, word.end, text[word.start : word.end], replacement, self.edit.kinds)
         return replace(self, edit=edit, words=(word,))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from uncloak.errors import InputError, ScorerError
-from uncloak.resources import ENGLISH
+from uncloak.resources import CHINESE, ENGLISH
 
 ScoreFunction = Callable[[list[str]], Iterable[float] | Iterable[Mapping[str, float]]]
 """From texts to their toxicities, or to their scores by attribute."""
@@ -19,6 +19,10 @@ class Scorer:
 
     name: str
     function: ScoreFunction
+    namer: Callable[[str], str] | None = None  # where the name depends on the text
+
+    def name_for(self, text: str) -> str:
+        return self.namer(text) if self.namer else self.name
 
     def __call__(self, texts: list[str]) -> list[dict[str, float]]:
         answers = self.function(texts)
@@ -45,11 +49,11 @@ class Scorer:
         return scores
 
 
-def model_folder(spec: str) -> Path:
-    """The folder that `builtin` or `model:DIR` names."""
+def model_folder(spec: str, language: str = "en") -> Path:
+    """The folder that `builtin` or `model:DIR` names. `language` chooses among the built-in ones."""
     kind, _, argument = spec.partition(":")
     if spec == "builtin":
-        return ENGLISH / "model"
+        return (CHINESE if language == "zh" else ENGLISH) / "model"
     if kind == "model" and argument:
         return Path(argument).expanduser().resolve()
     raise InputError(f"unknown scorer {spec!r}: use builtin or model:DIR")
@@ -60,7 +64,7 @@ def make_scorer(scorer: str | ScoreFunction) -> Scorer:
         return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer)
     if not isinstance(scorer, str):
         raise TypeError(f"a scorer is a callable or a string such as 'builtin', not {type(scorer).__name__}")
-    from uncloak.scorers.model import Model
+    from uncloak.scorers.bilingual import Bilingual
 
-    model = Model(model_folder(scorer))
-    return Scorer(f"{model.card.name} {model.card.version}", model)
+    models = Bilingual(model_folder(scorer))
+    return Scorer(scorer, models, models.name)

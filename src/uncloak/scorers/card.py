@@ -19,6 +19,10 @@ class Card:
     # In the order of the graph's outputs: each attribute with the three numbers of its curve.
     calibration: dict[str, list[float]]
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.version}"
+
     def write(self, folder: Path) -> None:
         (folder / CARD).write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n", encoding="utf-8")
 

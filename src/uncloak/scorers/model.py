@@ -3,6 +3,7 @@
 import os
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -45,11 +46,23 @@ class Model:
 
     def logits(self, texts: list[str]) -> NDArray[np.float32]:
         """For each text and attribute, the highest over the text's windows."""
+        tokens = self.tokens
+        return self.window_logits([tokens.windows(tokens.unrepeated(tokens.encode(text))) for text in texts])
+
+    @property
+    def tokens(self) -> Tokens:
+        return self._loaded()[0]
+
+    def _loaded(self) -> tuple[Tokens, Any]:
         with _LOADING:
-            tokens, session = _load(self.folder, self.card.version, self.card.window)
+            return _load(self.folder, self.card.version, self.card.window, self.card.language)
+
+    def window_logits(self, texts: Sequence[Sequence[Sequence[int]]]) -> NDArray[np.float32]:
+        """The same, for texts that are cut into windows of token ids already."""
+        tokens, session = self._loaded()
         owners: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, text in enumerate(texts):
-            for window in tokens.windows(tokens.unrepeated(tokens.encode(text))):
+            for window in text:
                 owners[tuple(tokens.frame(window))].append(index)
         by_length: dict[int, list[tuple[int, ...]]] = defaultdict(list)
         for ids in owners:
@@ -74,8 +87,16 @@ class Model:
         return highest
 
 
+def _tokens_for(language: str, path: Path, window: int) -> Tokens:
+    if language != "zh":
+        return Tokens(path, window)
+    from uncloak.scorers.chinese_tokens import ChineseTokens
+
+    return ChineseTokens(path, window)
+
+
 @lru_cache(maxsize=4)
-def _load(folder: Path, version: str, window: int) -> tuple[Tokens, Any]:
+def _load(folder: Path, version: str, window: int, language: str) -> tuple[Tokens, Any]:
     """`version` keys the cache, so that a folder that was trained again is read again."""
     import onnxruntime
 
@@ -86,6 +107,6 @@ def _load(folder: Path, version: str, window: int) -> tuple[Tokens, Any]:
     options.log_severity_level = 4
     try:
         session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
-        return Tokens(folder / TOKENIZER, window), session
+        return _tokens_for(language, folder / TOKENIZER, window), session
     except Exception as error:  # neither library has a narrower base class
         raise InputError(f"the model in {folder} is damaged: {error}") from error

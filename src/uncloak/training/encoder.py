@@ -81,25 +81,34 @@ class Encoder(nn.Module):
         matrix[0] = torch.tensor(shares[: self.head.out_features])
         self._map_head(matrix)
 
+    def fold_words(self) -> None:
+        """Makes one table of embeddings that were trained as a sum of several, which is what export needs."""
+        words = nn.Embedding(self.shape["words"], self.shape["width"])
+        words.load_state_dict({"weight": self.words(torch.arange(self.shape["words"]))})
+        self.words = words
+
     def _map_head(self, matrix: Tensor) -> None:
         head = nn.Linear(self.head.in_features, len(matrix))
         head.load_state_dict({name: matrix @ value for name, value in self.head.state_dict().items()})
         self.head = head
 
 
-def from_bert(folder: Path, positions: int) -> Encoder:
-    """An encoder with the weights of a pretrained BERT in Hugging Face's layout, and a new head."""
+def from_bert(folder: Path, positions: int, layers: int | None = None) -> Encoder:
+    """An encoder with the weights of a pretrained BERT in Hugging Face's layout, or its lowest, and a new head."""
     from safetensors.torch import load_file
 
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    bert = load_file(folder / "model.safetensors")
+    bert = {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): weight
+        for name, weight in load_file(folder / "model.safetensors").items()
+    }
     encoder = Encoder(
         words=config["vocab_size"],
         positions=positions,
         width=config["hidden_size"],
         inner=config["intermediate_size"],
         heads=config["num_attention_heads"],
-        layers=config["num_hidden_layers"],
+        layers=layers or config["num_hidden_layers"],
     )
     first_segment = bert["embeddings.token_type_embeddings.weight"][0]
     weights = {

@@ -15,12 +15,14 @@ from scipy import special
 from sklearn import metrics
 
 from uncloak.errors import InputError
+from uncloak.scorers.bilingual import language_parts
 from uncloak.scorers.card import GRAPH, TOKENIZER
 from uncloak.scorers.model import Model
 from uncloak.scorers.tokens import Tokens
 from uncloak.shield import Shield
 from uncloak.training import folder
 from uncloak.training.calibration import fit_curve, half_and_half
+from uncloak.training.chinese.rows import written_rows as chinese_rows
 from uncloak.training.export import read_onnx
 from uncloak.training.loop import Lesson, Schedule, fit
 from uncloak.training.written import written_rows
@@ -44,17 +46,23 @@ def finetune(
     """Writes a model folder, and returns the figures on held-out rows before and after."""
     base = Model(settings.base)
     work = folder.begin(target, resume)
-    tokens = Tokens(settings.base / TOKENIZER, base.card.window)
-    learn, held = _split(rows, tokens, settings.seed)
+    tokens, language = base.tokens, "zh" if base.card.language == "zh" else "en"
+    # The model learns from what it will be shown in use: its language's part of the restored, neutralised text.
+    results = Shield(lambda texts: [0.0] * len(texts)).score_many((text for text, _ in rows), language)
+    shown = {
+        text: language_parts(result.scored_text).get(language) for (text, _), result in zip(rows, results, strict=True)
+    }
+    usable = [row for row in rows if shown[row[0]] is not None]
+    if len(usable) < len(rows):
+        console.print(f"{len(rows) - len(usable):,} rows are left out: the {language} model does not score them")
+    learn, held = _split(usable, tokens, settings.seed)
     console.print(f"{len(learn):,} rows to learn from, {len(held):,} held out")
-    # The model learns from what it will be shown in use: the restored text, with negations neutralised.
-    shield = Shield(lambda texts: [0.0] * len(texts))
-    texts = [result.scored_text for result in shield.score_many((text for text, _ in learn), "en")]
+    texts = [shown[text] or "" for text, _ in learn]
     labels = np.array([toxic for _, toxic in learn])
     column = list(base.card.calibration).index(settings.attribute)
 
     # The other attributes, and general texts, are held to the old model's answers, so that it forgets little.
-    general = [text for text, _ in written_rows()]
+    general = [row[0] for row in (chinese_rows() if language == "zh" else written_rows())]
     general = random.Random(settings.seed).sample(general, min(len(general), len(texts) // 2))
     targets = special.expit(base.logits(texts + general).astype(np.float64))
     targets[: len(texts), column] = np.where(labels, 0.95, 0.02)
@@ -71,16 +79,16 @@ def finetune(
     tuning, test = held[0::2], held[1::2]
 
     def curves(model: Model) -> dict[str, list[float]]:
-        shown = [result.scored_text for result in shield.score_many((text for text, _ in tuning), "en")]
+        logits = model.logits([shown[text] or "" for text, _ in tuning])
         toxic = np.array([toxic for _, toxic in tuning])
-        curve = fit_curve(model.logits(shown)[:, column], toxic.astype(np.float64), half_and_half(toxic))
+        curve = fit_curve(logits[:, column], toxic.astype(np.float64), half_and_half(toxic))
         return base.card.calibration | {settings.attribute: curve}
 
     card = replace(base.card, name=target.resolve().name)
     folder.finish(target, encoder, settings.base / TOKENIZER, card, curves, dither=True)
     report = {
         "format": REPORT_FORMAT,
-        "base": f"{base.card.name} {base.card.version}",
+        "base": base.card.label,
         "attribute": settings.attribute,
         "epochs": settings.epochs,
         "seed": settings.seed,
@@ -112,7 +120,9 @@ def _split(
     for side in (True, False):
         groups = [group for group in copies.values() if (2 * sum(toxic for _, toxic in group) >= len(group)) == side]
         if len(groups) < 5:
-            raise InputError("too few texts differ in more than case and punctuation: add more rows")
+            raise InputError(
+                "too few texts in the model's language differ in more than case and punctuation: add more rows"
+            )
         random.Random(seed).shuffle(groups)
         count = min(_MOST_HELD_OUT, max(4, round(len(groups) * _HELD_OUT)))
         held += [(group[0][0], side) for group in groups[:count]]
@@ -125,7 +135,7 @@ def _telling_window(text: str, tokens: Tokens, model: Model, column: int) -> Seq
     windows = tokens.windows(tokens.encode(text))
     if len(windows) == 1:
         return windows[0]
-    return windows[int(model.logits([tokens.tokenizer.decode(window) for window in windows])[:, column].argmax())]
+    return windows[int(model.window_logits([[window] for window in windows])[:, column].argmax())]
 
 
 def _figures(model: Path, rows: Sequence[tuple[str, bool]], attribute: str) -> dict[str, float]:

@@ -60,6 +60,11 @@ def batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]]
     return result
 
 
+def fastest_precision() -> torch.autocast:
+    """Products in bfloat16 are several times faster on a CPU that has it, and far slower on any other."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
 def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path, console: Console) -> None:
     """Trains in place. Carries on from `checkpoint` if it exists, and leaves the final state there."""
     plan = batches(lessons, schedule)
@@ -80,8 +85,9 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpo
     for step in track(steps, "Training", console=console, transient=True, disable=not console.is_terminal):
         batch = plan[step - 1]
         targets = torch.tensor([lesson.targets for lesson in batch])
-        logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
-        loss = _loss(logits, targets)
+        with fastest_precision():
+            logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
+        loss = _loss(logits.float(), targets)
         # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
         torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
         torch.nn.utils.clip_grad_norm_(encoder.parameters(), 2.0, foreach=True)

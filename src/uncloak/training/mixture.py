@@ -26,7 +26,7 @@ def lessons_for(stage: Mapping[str, Any], corpus: Corpus, teaching: Teaching, to
         for turn in range(passes.get(name, 0)):
             for text, labels in source(seed * 100 + turn):
                 rows.append(Lesson(tokens.encode(text)[: tokens.window], tuple(labels.get(t, np.nan) for t in TARGETS)))
-    rows += _padded(rows, stage.get("padded", 0), tokens, random.Random(seed))
+    rows += padded(rows, stage.get("padded", 0), tokens, random.Random(seed))
     outputs = len(TARGETS) if stage.get("graded") else _RATING
     return [Lesson(tokens.frame(row.ids), row.targets[:outputs]) for row in rows]
 
@@ -64,7 +64,7 @@ def _rated(corpus: Corpus, teaching: Teaching) -> Iterator[Lesson]:
             yield Lesson(list(teaching.ids[row]), tuple(targets.tolist()))
 
 
-def _padded(rows: Sequence[Lesson], count: int, tokens: Tokens, rng: random.Random) -> list[Lesson]:
+def padded(rows: Sequence[Lesson], count: int, tokens: Tokens, rng: random.Random) -> list[Lesson]:
     """Short texts, half of them toxic, inside prose, a repeated phrase or noise. Padding must not move a score."""
     calm = [row for row in rows if row.targets[0] < 0.04 and row.ids]
     short = [

@@ -114,6 +114,24 @@ def emotions(row: Row) -> Labelled:
     yield row["text"], {"HOSTILITY": float(bool(hostile))}
 
 
+def cold(row: Row) -> Labelled:
+    calm = {"TOXICITY": 0.03, "SEVERE_TOXICITY": 0.0, "THREAT": 0.0}
+    yield row["text"], {"TOXICITY": 0.95} if row["offensive"] == "1" else calm
+
+
+def swsr(row: Row) -> Labelled:
+    yield row["text"], {"TOXICITY": 0.85} if row["sexist"] == "1" else {}
+
+
+def rated_only(row: Row) -> Labelled:
+    yield row["text"], {}
+
+
+def everyday(row: Row) -> Labelled:
+    """Not screened for abuse: a row that holds a term counts only if it has a rating."""
+    yield row["text"], dict.fromkeys(ATTRIBUTES, 0.0) | {"TOXICITY": 0.02, "RATING": 0.03}
+
+
 READERS: dict[str, Callable[[Row], Labelled]] = {
     reader.__name__: reader
     for reader in (
@@ -130,5 +148,9 @@ READERS: dict[str, Callable[[Row], Labelled]] = {
         openai_moderation,
         harmless,
         emotions,
+        cold,
+        swsr,
+        rated_only,
+        everyday,
     )
 }

@@ -14,7 +14,7 @@ _GROUPS_PER_SENTENCE = 3
 _FRAMES_PER_TERM = 3
 
 
-def _labels(rating: int, flags: str) -> dict[str, float]:
+def graded_labels(rating: int, flags: str) -> dict[str, float]:
     attributes = {attribute: (0.6 if flag == "S" else 0.95) * (flag in flags) for flag, attribute in _FLAGS.items()}
     return {"TOXICITY": rating / 100, "RATING": rating / 100, **attributes}
 
@@ -26,7 +26,7 @@ def written_rows(seed: int = 0) -> Labelled:
         for line in path.read_text(encoding="utf-8").splitlines():
             rating, flags, text = line.split("\t")
             for person, people in rng.sample(groups, _GROUPS_PER_SENTENCE if "{pe" in text else 1):
-                yield text.replace("{person}", person).replace("{people}", people), _labels(int(rating), flags)
+                yield text.replace("{person}", person).replace("{people}", people), graded_labels(int(rating), flags)
 
 
 def lexicon_rows(seed: int) -> Labelled:
@@ -37,7 +37,7 @@ def lexicon_rows(seed: int) -> Labelled:
     for category, frame in frames.items():
         for word in words[category]:
             for text in rng.sample(frame["texts"], 1 if category == "harmless" else _FRAMES_PER_TERM):
-                yield text.format(word), _labels(frame["rating"], frame["flags"])
+                yield text.format(word), graded_labels(frame["rating"], frame["flags"])
 
 
 def _innocent_words(rng: random.Random) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Seeded disguises, for training and for testing. Restoring never imports them."""

@@ -1,0 +1,97 @@
+"""Channels for Han characters: homophones, look-alikes, numerals, components and repeats."""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from uncloak.hanzi.characters import characters, sounds_of
+from uncloak.hanzi.script import HAN, simplified
+from uncloak.restoration.arcs import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLIT
+from uncloak.restoration.chinese.lattice import Options, Slot
+from uncloak.restoration.chinese.sounds import Voices, picking_cost, shares
+
+_NEAR, _SECOND_SOUND = 2.5, 1.0
+_RARE_SHARE = 8e-6
+_SPLIT, _REPEAT = 2.0, 2.0
+_FORMAL_NUMERALS = dict(zip("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千", strict=True))
+# A radical, and the characters that people type for it.
+_RADICALS = (
+    "亻人イ",
+    "扌才手",
+    "氵水",
+    "犭犬",
+    "忄心",
+    "讠言訁",
+    "饣食飠",
+    "钅金釒",
+    "纟糸糹",
+    "礻衤示",
+    "刂刀",
+    "艹艸草",
+    "辶之辵",
+    "阝耳",
+    "口囗",
+)
+_ONE_RADICAL = {ord(other): forms[0] for forms in _RADICALS for other in forms[1:]}
+_RUN = re.compile(r"(.)\1{1,40}")
+
+
+class HanChannels:
+    def __init__(self, voices: Voices) -> None:
+        self._voices = voices
+        self.options = lru_cache(maxsize=4096)(self._options)
+        self._joined = lru_cache(maxsize=4096)(self._join)
+        self._repeated = lru_cache(maxsize=256)(self._repeat)
+
+    def slots(self, text: str, at: int) -> list[Slot]:
+        if not HAN.match(text, at):
+            return []
+        slots = [Slot(at + 1, self.options(text[at]))]
+        parts = text[at : at + 4].translate(_ONE_RADICAL)
+        for length in range(2, len(parts) + 1):
+            if parts[:length] in _wholes() and (options := self._joined(parts[:length])).choices:
+                slots.append(Slot(at + length, options))
+        if run := _RUN.match(text, at):
+            slots.append(Slot(run.end(), self._repeated(text[at]), alone=False, for_terms=True))
+        return slots
+
+    def sounding_like(self, character: str, cost: float, kinds: int) -> list[tuple[list[str], float, int]]:
+        groups = []
+        for rank, sound in enumerate(sounds_of(character)):
+            more = cost + rank * _SECOND_SOUND
+            groups += [(self._voices.exact(sound), more, kinds), (self._voices.near(sound), more + _NEAR, kinds)]
+        return groups
+
+    def _options(self, character: str) -> Options:
+        sound = "".join(sounds_of(character)[:1])
+        groups = [([character], 0.0, 0)]
+        for others, cost, kinds in self.sounding_like(character, 0.0, HOMOPHONE):
+            groups += [([other], cost + picking_cost(character, other, sound), kinds) for other in others]
+        rare = shares().get(character, 0.0) < _RARE_SHARE
+        for rank, other in enumerate(characters().lookalikes.get(character, "")):
+            groups.append(([other], (3.5 if rare else 6.5) + 0.2 * rank, LOOKALIKE))
+            if rare and rank == 0:  # a reader who does not know a character says its main part
+                groups += self.sounding_like(other, 7.0, LOOKALIKE | HOMOPHONE)
+        if character in _FORMAL_NUMERALS:
+            groups.append(([_FORMAL_NUMERALS[character]], 1.5, NUMERAL))
+        return Options(groups)
+
+    def _join(self, parts: str) -> Options:
+        wholes = [whole for whole in _wholes()[parts] if whole in self._voices.known]
+        alike = [group for whole in wholes[:1] for group in self.sounding_like(whole, _SPLIT + 5, SPLIT | HOMOPHONE)]
+        return Options([(wholes, _SPLIT, SPLIT), *alike])
+
+    def _repeat(self, character: str) -> Options:
+        choices = self.options(character).choices
+        return Options(([other], cost + _REPEAT, kinds | REPEAT) for other, (cost, kinds) in choices.items())
+
+
+@cache
+def _wholes() -> dict[str, str]:
+    """The characters that each sequence of components makes."""
+    table: dict[str, str] = defaultdict(str)
+    for whole, ways in characters().splits.items():
+        if whole >= "一":
+            for way in set(simplified(ways).translate(_ONE_RADICAL).split()):
+                table[way] += simplified(whole)
+    return dict(table)

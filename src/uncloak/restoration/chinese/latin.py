@@ -1,0 +1,108 @@
+"""Channels for letters and digits: pinyin, initials, numerals, and English words used for their sound."""
+
+import re
+from functools import lru_cache
+
+from uncloak.hanzi.characters import latin_readings, syllables
+from uncloak.hanzi.script import HAN, HAN_RUN
+from uncloak.hanzi.segments import text_cost
+from uncloak.restoration.arcs import INITIALS, NUMERAL, PINYIN, SOUND
+from uncloak.restoration.chinese.language import UNPAIRED, chinese
+from uncloak.restoration.chinese.lattice import Gap, Lattice, Options, Piece, Slot
+from uncloak.restoration.chinese.respellings import ordinary
+from uncloak.restoration.chinese.sounds import Voices
+from uncloak.restoration.english.language import english
+
+_ALPHANUMERIC = r"(?:[a-z0-9](?!\ufe0f?\u20e3))+"
+_STRETCH = re.compile(rf"{_ALPHANUMERIC}(?:[ '.\-]{_ALPHANUMERIC})*")
+_TOKEN = re.compile("[a-z]+|[0-9]+")
+_DIGITS = "零一二三四五六七八九"
+_LONGEST_SYLLABLE, _MOST_INITIALS, _NEAREST_HAN = 6, 10, 4
+_SYLLABLE, _INITIAL, _NEAR = 0.3, 1.0, 4.0
+_FIRST_READING, _NEXT_READING = 2.0, 0.7
+_ORDINARY, _ENGLISH = 8.0, 11.0
+
+
+class LatinChannels:
+    def __init__(self, voices: Voices) -> None:
+        self._voices = voices
+        self._syllable = lru_cache(maxsize=512)(self._syllable_options)
+        self._initial = lru_cache(maxsize=32)(self._initial_options)
+        self._sound = lru_cache(maxsize=512)(self._sound_options)
+
+    def propose(self, lattice: Lattice) -> None:
+        text = lattice.text
+        for stretch in _STRETCH.finditer(text):
+            tokens = list(_TOKEN.finditer(text, *stretch.span()))
+            for token in tokens:
+                lattice.pieces[token.start()].append(_as_written(token))
+            near = (
+                text[max(0, stretch.start() - _NEAREST_HAN) : stretch.start()]
+                + text[stretch.end() : stretch.end() + _NEAREST_HAN]
+            )
+            prose = sum(_is_english(token[0]) and not _is_pinyin(token[0]) for token in tokens) > 1
+            if prose or not (HAN.search(near) or all(_is_pinyin(token[0]) for token in tokens)):
+                continue
+            for token in tokens:
+                self._read(lattice, token)
+                if text[token.end() : token.end() + 1] in (" ", "'") and token.end() < stretch.end():
+                    lattice.gaps[token.end()] = Gap(token.end() + 1, 0.0, 0)
+                    lattice.pieces[token.end()].append(Piece(token.end(), token.end() + 1, " ", -1, 0.0))
+
+    def _read(self, lattice: Lattice, token: re.Match[str]) -> None:
+        written, (start, end), language = token[0], token.span(), chinese()
+        if (options := self._sound(written)).choices:
+            lattice.slots[start].append(Slot(end, options, alone=written.isalpha(), for_terms=written.isdigit()))
+        if written.isdigit():
+            return
+        for rank, word in enumerate(latin_readings().get(written, [])):
+            if len(word) > 1 and HAN_RUN.fullmatch(word):
+                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
+                lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, SOUND))
+        pinyin = _is_pinyin(written)
+        if not pinyin and (len(written) > _MOST_INITIALS or (len(written) > 3 and _is_english(written))):
+            return
+        for at in range(start, end):
+            for last in range(at + 1, min(end, at + _LONGEST_SYLLABLE) + 1):
+                if (letters := lattice.text[at:last]) in syllables():
+                    lattice.slots[at].append(Slot(last, self._syllable(letters)))
+                elif (len(letters) == 1 or letters in ("zh", "ch", "sh")) and (not pinyin or len(written) <= 3):
+                    lattice.slots[at].append(Slot(last, self._initial(letters)))
+
+    def _syllable_options(self, syllable: str) -> Options:
+        groups = [(self._voices.exact(syllable), _SYLLABLE, PINYIN), (self._voices.near(syllable), _NEAR, PINYIN)]
+        if len(syllable) == 1:
+            groups.append((self._voices.starting(syllable), _INITIAL, INITIALS))
+        return Options(groups)
+
+    def _initial_options(self, letters: str) -> Options:
+        return Options([(self._voices.starting(letters), _INITIAL, INITIALS)])
+
+    def _sound_options(self, written: str) -> Options:
+        readings = [word for word in latin_readings().get(written, []) if HAN.fullmatch(word)]
+        groups = [([word], _FIRST_READING + rank * _NEXT_READING, SOUND) for rank, word in enumerate(readings)]
+        if len(written) == 1 and written.isdigit():
+            groups.append(([_DIGITS[int(written)]], 1.0, NUMERAL))
+        return Options(groups)
+
+
+def _as_written(token: re.Match[str]) -> Piece:
+    language, written = chinese(), token[0]
+    if written.isdigit():  # it goes with the same words as a numeral does
+        return Piece(*token.span(), written, language.numbers["三"], language.cost("三"))
+    cost = _ORDINARY if written in ordinary() else _ENGLISH if _is_english(written) else 6.5 + 2.8 * len(written)
+    return Piece(*token.span(), written, UNPAIRED, cost + 1.5 * (len(written) > 1 and written in syllables()))
+
+
+def _is_english(word: str) -> bool:
+    return english().dictionary.get(word, 99.0) < (10.0 if len(word) <= 3 else 99.0)
+
+
+def _is_pinyin(word: str) -> bool:
+    """Whether it can be cut into syllables."""
+    reached = {0}
+    for end in range(1, len(word) + 1):
+        starts = range(max(0, end - _LONGEST_SYLLABLE), end)
+        if any(start in reached and word[start:end] in syllables() and word[start:end] not in "nm" for start in starts):
+            reached.add(end)
+    return len(word) in reached

@@ -1,0 +1,72 @@
+"""What the Chinese channels propose for the stretches of a text."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from uncloak.restoration.chinese.language import chinese
+
+HOLE = "\0"  # stands in the lattice's text for each character that must stay as it is
+_MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]*"
+# A flag, a keycap, or any other emoji or sign, with whatever is joined to it.
+SYMBOL = (
+    "[\U0001f1e6-\U0001f1ff]{2}|[0-9#*]\ufe0f?\u20e3"
+    f"|[¿©®\u203c\u2049\u2100-\u2bff\u3297\u3299\U0001f000-\U0001faff]{_MARKS}(?:\u200d[\u2600-\U0001faff]{_MARKS})*"
+)
+_SINGLES = 10
+
+
+class Options:
+    """The characters that something may stand for, each with its cost and its kinds of disguise."""
+
+    __slots__ = ("choices", "characters", "singles")
+
+    def __init__(self, groups: Iterable[tuple[Iterable[str], float, int]]) -> None:
+        self.choices: dict[str, tuple[float, int]] = {}
+        for characters, cost, kinds in sorted(groups, key=lambda group: -group[1]):
+            self.choices |= dict.fromkeys(characters, (cost, kinds))
+        self.characters = frozenset(self.choices)
+        cost_of = chinese().cost
+        # Those worth trying as words on their own.
+        self.singles = tuple(sorted(self.choices, key=lambda one: self.choices[one][0] + cost_of(one))[:_SINGLES])
+
+
+class Slot(NamedTuple):
+    """The text up to `end` stands for one character."""
+
+    end: int
+    options: Options
+    alone: bool = True  # if not, only within a longer word
+    for_terms: bool = False  # too far-fetched for an ordinary word
+
+
+class Gap(NamedTuple):
+    """The text up to `end` may be noise between two characters of a word."""
+
+    end: int
+    cost: float
+    kinds: int
+
+
+class Piece(NamedTuple):
+    """The text from `start` to `end` is a word, or what stands between words. Without `kinds`, it is as written."""
+
+    start: int
+    end: int
+    word: str
+    number: int  # in the table of pairs
+    cost: float  # of the word and of its disguise
+    kinds: int = 0
+    places: tuple[int, ...] = ()  # where each character stood, if that is known
+
+
+@dataclass
+class Lattice:
+    """Proposals by the position that they start at. Those for a Han character are made when they are needed."""
+
+    text: str  # simplified, with letters and digits in their plain lower-case forms
+    slots: dict[int, list[Slot]] = field(default_factory=partial(defaultdict, list))
+    pieces: dict[int, list[Piece]] = field(default_factory=partial(defaultdict, list))
+    gaps: dict[int, Gap] = field(default_factory=dict)

@@ -1,0 +1,125 @@
+"""Channels for what is neither Han nor a letter: emoji, noise, masks and pauses."""
+
+import re
+from functools import cache, lru_cache
+
+import emoji
+
+from uncloak.hanzi.characters import bare, emoji_readings
+from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
+from uncloak.hanzi.segments import BREAK, text_cost
+from uncloak.restoration.arcs import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR
+from uncloak.restoration.chinese.han import HanChannels
+from uncloak.restoration.chinese.language import UNPAIRED, chinese
+from uncloak.restoration.chinese.lattice import HOLE, SYMBOL, Gap, Lattice, Options, Piece, Slot
+from uncloak.restoration.chinese.sounds import shares
+
+_TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|[a-z0-9]|[{HAN_RANGES}]+")
+_PAUSES = re.compile(r"[，。、！？；：,!?;:\n\r“”\"（）()《》]")
+_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]+")
+_SPELLED_OUT = re.compile(
+    f"(?<![{HAN_RANGES}])[{HAN_RANGES}](([^\\w\0]|_)\\2{{0,2}})(?:[{HAN_RANGES}]\\1)+[{HAN_RANGES}]"
+)
+_STARS = re.compile(r"[*＊×□]{1,2}")
+_EXPRESSIVE = re.compile(
+    "[\U0001f600-\U0001f64f\U0001f910-\U0001f92f\U0001f970-\U0001f97a\U0001fae0-\U0001fae8❤♥\U0001f493-\U0001f49f✨🎉🌹👍💪]"
+)
+_FIRST_READING, _NEXT_READING, _BY_SOUND, _ANY_CHARACTER = 0.7, 0.6, 3.0, 7.5
+_AS_EMOJI, _AS_FEELING = 6.0, 2.5
+_MASK = 5.0
+P = dict(inside=2.0)
+
+
+class SymbolChannels:
+    def __init__(self, han: HanChannels) -> None:
+        self._han = han
+        self._options = lru_cache(maxsize=1024)(self._emoji_options)
+
+    def propose(self, lattice: Lattice) -> None:
+        text, done = lattice.text, 0
+        spelled_out = {at for run in _SPELLED_OUT.finditer(text) for at in range(*run.span())}
+        for token in _TOKEN.finditer(text):
+            if token.start() > done:
+                _between(lattice, done, token.start(), done in spelled_out)
+            if token["symbol"]:
+                self._symbol(lattice, *token.span())
+            done = token.end()
+        if done < len(text):
+            _between(lattice, done, len(text), False)
+        for start in sorted(lattice.gaps, reverse=True):  # several kinds of noise in a row are one gap
+            if after := lattice.gaps.get((gap := lattice.gaps[start]).end):
+                lattice.gaps[start] = Gap(after.end, max(gap.cost, after.cost) + 0.05, gap.kinds | after.kinds)
+
+    def _symbol(self, lattice: Lattice, start: int, end: int) -> None:
+        text, language = lattice.text, chinese()
+        symbol = bare(text[start:end])
+        again = bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
+        cost = (
+            (_AS_FEELING if _EXPRESSIVE.match(symbol) else _AS_EMOJI)
+            - again
+            + P["inside"] * _within_word(text, start, end)
+        )
+        lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, cost + language.cost(BREAK)))
+        lattice.gaps[start] = Gap(end, 5.0, SEPARATOR)
+        if symbol == "¿":
+            lattice.pieces[start].append(Piece(start, end, "？", language.pause, -2.0, LOOKALIKE))
+        readings = emoji_readings().get(symbol, [])
+        if not readings and not emoji.is_emoji(text[start:end]):
+            return
+        # Beside the word that it shows, an emoji is an illustration.
+        nearby = text[max(0, start - 3) : start] + BREAK + text[end : end + 2]
+        if any(word in nearby for word in readings[:2]) and not _within_word(text, start, end):
+            return
+        lattice.slots[start].append(Slot(end, self._options(symbol)))
+        for rank, word in enumerate(readings):
+            if len(word) > 1 and HAN_RUN.fullmatch(word):
+                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
+                lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, EMOJI))
+
+    def _emoji_options(self, symbol: str) -> Options:
+        """What it means, what that sounds like, or any common character at all that the context insists on."""
+        groups = [(_commonest(), _ANY_CHARACTER + 3 * bool(_EXPRESSIVE.match(symbol)), EMOJI)]
+        for rank, word in enumerate(filter(HAN_RUN.fullmatch, emoji_readings().get(symbol, []))):
+            cost = _FIRST_READING + rank * _NEXT_READING
+            groups.append((list(word), cost + 2.5 * (len(word) > 1), EMOJI))
+            if len(word) == 1 and rank < 3:
+                groups += self._han.sounding_like(word, cost + _BY_SOUND, EMOJI | HOMOPHONE)
+        return Options(groups)
+
+
+def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
+    """Punctuation, space, or another script. As written, it is a pause."""
+    text, language = lattice.text[start:end], chinese()
+    pause = bool(_PAUSES.search(text))
+    odd = 0.0 if pause or start == 0 or end == len(lattice.text) else 1.0 if text.isspace() else 3.0
+    lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, odd + language.cost(BREAK)))
+    if HOLE in text or sum(map(str.isalpha, text)) > 1:
+        return
+    if _INVISIBLE.fullmatch(text):
+        lattice.gaps[start] = Gap(end, -3.0, INVISIBLE)
+    elif spelled_out:
+        lattice.gaps[start] = Gap(end, 2.0 if pause else -1.0, SEPARATOR)
+    else:
+        lattice.gaps[start] = Gap(end, 7.0 if pause else 4.5 if text.isspace() else 2.0, SEPARATOR)
+    if 0 < start < end < len(lattice.text) and lattice.gaps[start].cost < 0:
+        lattice.pieces[start].append(Piece(start, end, "", -1, 0.0, lattice.gaps[start].kinds))
+    if stars := _STARS.match(text):
+        for at in range(start, start + stars.end()):
+            lattice.slots[at].append(Slot(at + 1, _masked(), alone=False, for_terms=True))
+            if at + 1 < end:
+                lattice.pieces[at + 1].append(Piece(at + 1, end, BREAK, language.pause, language.cost(BREAK)))
+
+
+def _within_word(text: str, start: int, end: int) -> bool:
+    return bool(start and HAN.match(text, start - 1) and HAN.match(text, end))
+
+
+@cache
+def _commonest() -> list[str]:
+    return sorted(filter(HAN.match, shares()), key=shares().__getitem__, reverse=True)[:150]
+
+
+@cache
+def _masked() -> Options:
+    """The characters that people star out."""
+    return Options([("逼屄操肏妈屌婊贱屎死杀鸡狗猪痴", _MASK, MASK)])

@@ -1,0 +1,88 @@
+"""The words that a disguise may stand for."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+from functools import cache
+
+from uncloak.hanzi.script import HAN_RUN
+from uncloak.hanzi.segments import word_costs
+from uncloak.hanzi.terms import categories
+from uncloak.lexicon import REPORTED, Term
+from uncloak.words import phrase_key
+
+_RAREST_WORD = 16.5
+_LONGEST_TERM = 16
+
+
+class Weight(IntEnum):
+    """How likely a word is to be hidden on purpose."""
+
+    ORDINARY = 0
+    SENSITIVE = 1
+    ABUSIVE = 2
+    BANNED = 3  # by a user whose list is short enough for each term to be expected
+
+
+_TERM_COSTS = {Weight.ORDINARY: 14.0, Weight.SENSITIVE: 14.0, Weight.ABUSIVE: 13.0}
+
+
+class Index:
+    """Words of two characters or more, by their openings."""
+
+    def __init__(self, costs: Mapping[str, float]) -> None:
+        self.costs = costs
+        found: dict[str, list[str]] = defaultdict(list)
+        self.least: dict[str, float] = {}  # the cost of the cheapest word that goes on from each opening
+        for word in sorted(costs, key=costs.__getitem__):
+            for end in range(1, len(word)):
+                found[word[:end]].append(word[end])
+                self.least.setdefault(word[:end], costs[word])
+        self.following = {key: frozenset(some) if len(some) > 8 else "".join(set(some)) for key, some in found.items()}
+
+
+class Vocabulary:
+    """The dictionary, the built-in lexicon and a user's terms."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        words = {"".join(phrase_key(term.text)) for term in terms if not term.exact}
+        custom = {word for word in words if HAN_RUN.fullmatch(word) and len(word) <= _LONGEST_TERM}
+        # The terms share a fixed amount of belief, or a long list would find one in every clean sentence.
+        cost = max(9.0, 5.5 + math.log(len(custom) + 1))
+        self._weight = Weight.BANNED if cost < 10.5 else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
+        self.custom = {word: min(cost, word_costs().get(word, cost)) for word in sorted(custom)}
+        self.listed = frozenset(words)
+        self.lone = frozenset(word for word in custom if len(word) == 1)
+        self.dictionary = _dictionary()
+        self.terms = [_lexicon(), *([Index(self.custom)] if custom else [])]
+
+    def cost(self, word: str) -> float | None:
+        known = _lexicon().costs.get(word) or word_costs().get(word)
+        return min(self.custom[word], known or math.inf) if word in self.custom else known
+
+    def weight(self, word: str) -> Weight:
+        return max(_weights().get(word, Weight.ORDINARY), self._weight if word in self.custom else Weight.ORDINARY)
+
+
+@cache
+def _weights() -> dict[str, Weight]:
+    return {
+        term: Weight.ABUSIVE
+        if category in REPORTED
+        else Weight.ORDINARY
+        if category == "innocent"
+        else Weight.SENSITIVE
+        for term, category in categories().items()
+    }
+
+
+@cache
+def _lexicon() -> Index:
+    costs = word_costs()
+    return Index({term: min(costs.get(term, 99.0), _TERM_COSTS[weight]) for term, weight in _weights().items()})
+
+
+@cache
+def _dictionary() -> Index:
+    return Index({word: cost for word, cost in word_costs().items() if cost < _RAREST_WORD and word not in _weights()})

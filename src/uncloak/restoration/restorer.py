@@ -1,0 +1,52 @@
+"""Restores a text in both languages. Chinese is loaded by the first text that needs it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from uncloak.hanzi.script import chinese_spans
+from uncloak.lexicon import Term
+from uncloak.restoration.edits import Repair
+from uncloak.restoration.english.lookalikes import Lookalikes
+from uncloak.restoration.english.restorer import EnglishRestorer
+from uncloak.words import Span, Spans
+
+if TYPE_CHECKING:
+    from uncloak.restoration.chinese.restorer import ChineseRestorer
+
+
+class Restorer:
+    def __init__(self, terms: Sequence[Term], glyphs: Lookalikes) -> None:
+        self._terms, self._glyphs = terms, glyphs
+
+    def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
+        """The repairs of a text, in order. None touches a span in `keep`."""
+        english = self._english.repair(text, keep)
+        if not chinese_spans(text):
+            return english
+        chinese = self._chinese.repair(text, keep)
+        # Where both read the same letters, Chinese has them only if it explains them all.
+        explained = _spans([repair for repair in chinese if repair.shown])
+        english = [repair for repair in english if not _within(repair, explained)]
+        taken = _spans(english)
+        chinese = [repair for repair in chinese if not taken.meet(repair.edit.start, repair.edit.end)]
+        return sorted(english + chinese, key=lambda repair: repair.edit.start)
+
+    @cached_property
+    def _english(self) -> EnglishRestorer:
+        return EnglishRestorer(self._terms, self._glyphs)
+
+    @cached_property
+    def _chinese(self) -> "ChineseRestorer":
+        from uncloak.restoration.chinese.restorer import ChineseRestorer
+
+        return ChineseRestorer(self._terms)
+
+
+def _spans(repairs: Sequence[Repair]) -> Spans:
+    return Spans((repair.edit.start, repair.edit.end) for repair in repairs)
+
+
+def _within(repair: Repair, spans: Spans) -> bool:
+    places = enumerate(repair.edit.original, repair.edit.start)
+    return all(spans.hold(at, at + 1) for at, character in places if not character.isspace())

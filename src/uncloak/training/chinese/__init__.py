@@ -1,0 +1,1 @@
+"""What training and building tables need for Chinese alone."""

@@ -1,0 +1,49 @@
+"""Rebuilds the tables of Chinese: `python -m uncloak.training.chinese.tables DATA_FOLDER`.
+
+It needs Debian's sunpinyin-data, sunpinyin-utils, unicode-data and unicode-cldr-core.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from uncloak.hanzi.terms import categories
+from uncloak.resources import CHINESE, read_rows, read_toml
+from uncloak.training.chinese.characters import write_characters, write_traditional
+from uncloak.training.chinese.context import write_context
+from uncloak.training.chinese.language import write_language
+from uncloak.training.chinese.rows import written_rows
+from uncloak.training.corpus import read_source
+from uncloak.training.rebuild import pretrained
+
+# For each source, its weight in the table of pairs, and how often the network reads it. Text from a model, or about
+# hotels and sights, is plentiful and unlike a comment.
+_USES = {
+    "smilechat": (0.2, 3.0),
+    "crosswoz": (0.2, 0.5),
+    "kdconv": (0.4, 3.0),
+    "reviews": (0.6, 5.0),
+    "cped": (1.0, 7.0),
+    "lccc": (1.0, 8.0),
+    "written": (1.5, 11.0),
+}
+_FORUM_USE = (1.0, 10.0)
+
+
+def _texts(data: Path, use: int) -> Iterator[tuple[str, float]]:
+    for source in read_toml(CHINESE / "recipe.toml")["source"]:
+        yield from ((text, _USES.get(name, _FORUM_USE)[use]) for name, text, _, _ in read_source(data, source))
+    yield from ((row.text, _USES["written"][use]) for row in written_rows())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that recipe.toml describes")
+    parser.add_argument("--unicode", type=Path, default="/usr/share/unicode", help="holds Unihan, and cldr/")
+    parser.add_argument("--open-gram", type=Path, default="/usr/lib/x86_64-linux-gnu/sunpinyin/data")
+    arguments = parser.parse_args()
+    write_traditional(CHINESE)
+    write_characters(arguments.unicode, CHINESE)
+    modern = [word for row in read_rows(CHINESE / "modern.txt") for word in row]
+    write_language(arguments.open_gram, _texts(arguments.data, 0), [*modern, *categories()], CHINESE)
+    write_context(_texts(arguments.data, 1), pretrained(read_toml(CHINESE / "recipe.toml")["base"], CHINESE), CHINESE)
