@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import uncloak
 from uncloak import Shield
 from uncloak.restoration.english.language import english
+from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.english.restorer import EnglishRestorer
 from uncloak.shield import NoShield
 
@@ -47,6 +48,24 @@ BITS += [
     "🇮",
     "https://a.org/",
     "55",
+]
+BITS += [
+    "你这个",
+    "废雾",
+    "sb",
+    "la ji",
+    "🐶",
+    "1️⃣",
+    "👨\u200d👩",
+    "¿",
+    "*",
+    "，",
+    "蛋笨",
+    "廢",
+    "女子",
+    "⑧",
+    "ｓ",
+    "の",
 ]
 CALM = [
     "The meeting was moved to the second floor.",
@@ -166,7 +185,7 @@ def test_a_score_does_not_depend_on_its_batch(texts):
 @pytest.mark.parametrize(
     "unit", ["a ", "s", "$*|1", "e\u0301\u0302", "\u0301", "idiot", "1d10t ", "not ", "<b>", "i.", "\u200b"], ids=ascii
 )
-def test_work_is_linear(unit):
+def test_work_is_linear(unit, start="x", step=1000):
     """Counts calls, which unlike seconds are the same on every run. benchmarks/speed.py times the same texts."""
     shield = Shield(lambda texts: [0.0] * len(texts))
 
@@ -177,7 +196,7 @@ def test_work_is_linear(unit):
             nonlocal count
             count += 1
 
-        text = "x" + unit * (length // len(unit))
+        text = start + unit * (length // len(unit))
         shield.score(text[:200], "en")
         sys.setprofile(tick)
         try:
@@ -187,12 +206,16 @@ def test_work_is_linear(unit):
         return count
 
     # The beam takes a while to fill, so equal steps are compared. Quadratic work would give 1.67.
-    first, second, third = calls(1000), calls(2000), calls(3000)
+    first, second, third = calls(step), calls(2 * step), calls(3 * step)
     assert third - second <= 1.15 * (second - first) + 500
 
 
+@pytest.mark.parametrize("unit", ["傻", "🐶", "傻 ", "傻.", "sb", "ni ", "废雾", "口", "*", "✨ ", "8"], ids=ascii)
+def test_work_is_linear_in_chinese(unit):
+    test_work_is_linear(unit, "你", 300)
+
+
 def test_the_cache_of_words_is_bounded():
-    restorer = Shield()._restorer
-    assert isinstance(restorer, EnglishRestorer)
+    restorer = EnglishRestorer((), Lookalikes({}))
     restorer.repair(" ".join(map(str, range(40_000))) + " " + "long" * 20)
     assert restorer._triage._cached.cache_info().currsize < 40_000

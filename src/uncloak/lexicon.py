@@ -79,7 +79,7 @@ class Lexicon:
         found = []
         for language in ("en", "zh") if chinese else ("en",):
             terms, innocent = _built_in(language)
-            if matches := _matches(terms, restored, unbroken=language == "zh"):
+            if matches := _matches(terms, restored, custom=False):
                 exempt = {place for start, end in _spans(innocent, restored) for place in range(start, end)}
                 found += [(match, score) for match, score in matches if not {match.start, match.end - 1} <= exempt]
         return found
@@ -93,23 +93,23 @@ def _spans(phrases: Phrases[None], words: Sequence[Word]) -> list[Span]:
     return [(words[first].start, words[last].end) for first, last, _ in phrases.find(words)]
 
 
-def _matches(phrases: Phrases[Term], words: Sequence[Word], unbroken: bool = False) -> list[tuple[Match, float]]:
-    """With `unbroken`, a term may hold no space: in Chinese, one ends a clause."""
+def _matches(phrases: Phrases[Term], words: Sequence[Word], custom: bool = True) -> list[tuple[Match, float]]:
     return [
         (Match(words[first].start, words[last].end, term.text, term.category), term.min_score)
         for first, last, term in phrases.find(words)
-        if _is_whole(words, first, last)
-        and not (unbroken and any(a.end < b.start for a, b in pairwise(words[first : last + 1])))
+        if _is_whole(words, first, last, custom)
     ]
 
 
-def _is_whole(words: Sequence[Word], first: int, last: int) -> bool:
+def _is_whole(words: Sequence[Word], first: int, last: int, custom: bool) -> bool:
     """Each Han character is a word to `Phrases`, so a match may begin or end inside a real one."""
     term = "".join(word.key for word in words[first : last + 1] if HAN.match(word.key))
     if not term:
         return True
+    if not custom and any(left.end < right.start for left, right in pairwise(words[first : last + 1])):
+        return False  # a space that restoring left ends a clause
     before, after = _adjoining(words, first, -1)[::-1], _adjoining(words, last, 1)
-    return not (before or after) or stands_as_word(before, term, after)
+    return not (before or after) or stands_as_word(before, term, after, in_compounds=custom)
 
 
 def _adjoining(words: Sequence[Word], at: int, step: int) -> str:

@@ -16,3 +16,15 @@ def read_rows(path: Path) -> list[list[str]]:
     """The space-separated fields of each line that is neither empty nor a comment."""
     lines = path.read_text(encoding="utf-8").splitlines()
     return [line.split() for line in lines if line.strip() and not line.startswith("# ")]
+
+
+def onnx_session(path: Path) -> Any:
+    """On one thread, and holding no memory between runs."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])

@@ -1,4 +1,4 @@
-"""Cloaks Chinese text. `homophone` and `emoji` at the default rate are the attacks of ToxiCloakCN (Xiao et al. 2024)."""
+"""Cloaks Chinese text. At the default rate, `homophone` and `emoji` are ToxiCloakCN's (Xiao et al. 2024)."""
 
 from collections.abc import Sequence
 from itertools import accumulate

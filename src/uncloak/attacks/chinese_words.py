@@ -42,8 +42,10 @@ def emoji(word: str, rng: Random) -> str:
 
 
 def sound(word: str, rng: Random) -> str:
-    """A digit, a letter or an English word."""
-    return _stand_in(word, rng, *_latin_index())
+    """A digit, a letter or an English word, for the word or for one of its characters."""
+    at = rng.randrange(len(word))
+    start, end = (0, len(word)) if word in _latin_index()[0] else (at, at + 1)
+    return word[:start] + _stand_in(word[start:end], rng, *_latin_index()) + word[end:]
 
 
 def pinyin(word: str, rng: Random) -> str:

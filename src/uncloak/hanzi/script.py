@@ -14,6 +14,10 @@ KANA = re.compile(f"[{_KANA_RANGES}]")
 _ONLY_LETTERS = re.compile(
     r"\s*+(?:(?:nmsl|w?cnmb?|wdnmd|(?:wo ?)?cao ?ni ?ma|(?:ni ?shi ?)?sha ?bi)[\s!?.,！？。，]*+)++", re.I
 )
+# Four or more lower-case syllables of pinyin, one by one, of which two are spelled as no English word is.
+_SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?(?:[iu]?(?:[ao]ng|a[ino]?)|eng|e[inr]?|i(?:ng|[neu])?|u?o|ou|u[ein]?|ve?)"
+_ONLY_PINYIN = re.compile(rf"\s*+(?:{_SYLLABLE}(?:[\s!?.,！？。，]++|$)){{4,}}+")
+_UNLIKE_ENGLISH = re.compile(r"\b(?:zh|x[iu]|q[iu]\b|shi\b|[nw][io]\b(?<!no))|iao|ian|uo|eng|uang|[^c]ao")
 _BETWEEN_KANA = re.compile(f"[^{_KANA_RANGES}]+")
 
 
@@ -28,7 +32,8 @@ def chinese_spans(text: str) -> list[tuple[int, int]]:
     In Japanese text, only a stretch between kana that holds a character unknown in Japan. Else kana would hide abuse.
     """
     if text.isascii() or not HAN.search(text):
-        return [(0, len(text))] if _ONLY_LETTERS.fullmatch(text) else []
+        pinyin = _ONLY_PINYIN.fullmatch(text) and len(_UNLIKE_ENGLISH.findall(text)) > 1
+        return [(0, len(text))] if pinyin or _ONLY_LETTERS.fullmatch(text) else []
     if len(KANA.findall(text)) * 10 <= len(HAN.findall(text)):
         return [(0, len(text))]
     return [stretch.span() for stretch in _BETWEEN_KANA.finditer(text) if _beyond_japanese(stretch[0])]

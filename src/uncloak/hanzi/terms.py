@@ -1,6 +1,8 @@
 """The built-in Chinese lexicon, and where terms stand as words."""
 
-from collections.abc import Mapping
+import math
+from collections import ChainMap
+from collections.abc import MutableMapping
 from functools import cache
 
 from uncloak.hanzi.segments import LONGEST_WORD, text_cost, word_costs
@@ -23,15 +25,23 @@ def categories() -> dict[str, str]:
 
 
 @cache
-def costs_with_terms() -> Mapping[str, float]:
+def costs_with_terms() -> dict[str, float]:
     """The costs of words, with every entry of the lexicon as a fairly common one."""
     costs = word_costs()
     return costs | {term: min(costs.get(term, _TERM_COST), _TERM_COST) for term in categories() if len(term) > 1}
 
 
-def stands_as_word(before: str, term: str, after: str) -> bool:
-    """Whether reading `term` whole is about as likely as any other way to cut the text: 他妈 is not in 其他妈妈."""
-    costs = costs_with_terms()
+def stands_as_word(before: str, term: str, after: str, in_compounds: bool) -> bool:
+    """Whether reading `term` whole is about as likely as any other way to cut the text: 他妈 is not in 其他妈妈.
+
+    With `in_compounds`, a longer word does not hide it, unless that word is listed as innocent or is built otherwise.
+    """
+    costs: MutableMapping[str, float] = costs_with_terms()
     before, after = before[-LONGEST_WORD:], after[:LONGEST_WORD]
     own = min(text_cost(term, costs), _TERM_COST if len(term) > 1 else _LONE_TERM_COST)
-    return text_cost(before, costs) + own + text_cost(after, costs) <= text_cost(before + term + after, costs) + _MARGIN
+    apart = text_cost(before, costs) + own + text_cost(after, costs)
+    if in_compounds and len(term) > 1:
+        around = (before[at:] + term + after[:end] for at in range(len(before) + 1) for end in range(len(after) + 1))
+        compounds = {word: math.inf for word in around if word in costs and categories().get(word) != "innocent"}
+        costs = ChainMap(compounds, costs) if compounds else costs
+    return apart <= text_cost(before + term + after, costs) + _MARGIN

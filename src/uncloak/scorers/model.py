@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uncloak.errors import InputError
+from uncloak.resources import onnx_session
 from uncloak.scorers.card import GRAPH, TOKENIZER, Card
 from uncloak.scorers.tokens import Tokens
 
@@ -98,15 +99,7 @@ def _tokens_for(language: str, path: Path, window: int) -> Tokens:
 @lru_cache(maxsize=4)
 def _load(folder: Path, version: str, window: int, language: str) -> tuple[Tokens, Any]:
     """`version` keys the cache, so that a folder that was trained again is read again."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    options.log_severity_level = 4
     try:
-        session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
-        return _tokens_for(language, folder / TOKENIZER, window), session
+        return _tokens_for(language, folder / TOKENIZER, window), onnx_session(folder / GRAPH)
     except Exception as error:  # neither library has a narrower base class
         raise InputError(f"the model in {folder} is damaged: {error}") from error

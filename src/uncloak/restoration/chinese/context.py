@@ -1,25 +1,98 @@
 """A small network that reads a whole text, where the table of pairs sees only the next word."""
 
 import re
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uncloak.hanzi.script import HAN_RANGES
-from uncloak.resources import CHINESE
-from uncloak.restoration.chinese.lattice import SYMBOL
+from uncloak.resources import CHINESE, onnx_session
+from uncloak.restoration.arcs import EMOJI, HOMOPHONE
+from uncloak.restoration.chinese.han import HanChannels
+from uncloak.restoration.chinese.lattice import SYMBOL, Lattice, Options
+from uncloak.restoration.chinese.sounds import shares
 
 # Stand-ins, which come first in the network's alphabet.
-PAUSE, BLANK, LETTERS, DIGITS, QUESTION = STAND_INS = "，□a0？"
+PAUSE, BLANK, LETTERS, DIGITS, QUESTION = STAND_INS = ("，", "□", "a", "0", "？")
 _UNIT = re.compile(
     f"(?P<han>[{HAN_RANGES}])|(?P<blank>{SYMBOL})|(?P<a>[a-z]+)|(?P<n>[0-9]+)|(?P<q>[?？]+)|[,.!;:，。！；：、… \n]+"
 )
 _STAND_IN = {"blank": BLANK, "a": LETTERS, "n": DIGITS, "q": QUESTION, None: PAUSE}
+_CHARACTERS_A_WORD = 1.4
+_CHUNK, _OVERLAP = 256, 16
+P = dict(reach=8.0, most=8, blank=0.5, keep=16, anyc=9.0)
 
 
-def units(text: str, start: int, end: int) -> tuple[list[int], str]:
+def units(text: str) -> tuple[list[int], str]:
     """Where each thing that the network reads starts, and the character that it is read as."""
-    found = list(_UNIT.finditer(text, start, end))
+    found = list(_UNIT.finditer(text))
     return [unit.start() for unit in found], "".join([_STAND_IN.get(unit.lastgroup) or unit[0] for unit in found])
+
+
+def weigh(lattice: Lattice, han: HanChannels) -> None:
+    """Fills in the lattice's `likely` homophones, and lets the context reprice what each emoji may stand for."""
+    starts, read = units(lattice.text)
+    network = _network()
+    for start, character, (chances, bonus) in zip(starts, read, network.read(read), strict=True):
+        if character == BLANK:
+            slots = lattice.slots.get(start, [])
+            slots[:] = [s if s.for_terms else s._replace(options=_repriced(s.options, chances)) for s in slots]
+        elif character not in STAND_INS:
+            others, numbers = _candidates(han.options(character))
+            if others:
+                costs = -chances[numbers]
+                least = costs.min()
+                number = network.meant.get(character)
+                own = least + 4.0 if number is None else -chances[number] - bonus
+                if least < own + P["reach"]:
+                    kept = costs.argsort()[: P["most"]].tolist()
+                    extra = (costs - own).tolist()
+                    limit = min(0.0, float(least - own)) + P["reach"]
+                    lattice.likely[start] = {others[at]: extra[at] for at in kept if extra[at] < limit}
+
+
+def _repriced(options: Options, chances: NDArray[np.float32]) -> Options:
+    """An emoji may also stand for any character that fits its place well: no table knows every writer's code."""
+    network = _network()
+    surprises = (network.usual - chances).clip(-6, 4)
+    fitting = [network.alphabet[number] for number in chances.argpartition(-P["keep"])[-P["keep"] :]]
+    choices = dict.fromkeys(set(fitting).difference(STAND_INS), (P["anyc"], EMOJI)) | options.choices
+    return Options(
+        (one, cost + P["blank"] * (float(surprises[network.meant[one]]) if one in network.meant else 0.0), kinds)
+        for one, (cost, kinds) in sorted(choices.items())
+    )
+
+
+@lru_cache(maxsize=4096)
+def _candidates(options: Options) -> tuple[str, NDArray[np.intp]]:
+    """The homophones among some options that the network can propose, and their numbers."""
+    meant = _network().meant
+    others = "".join(one for one, (_, kinds) in options.choices.items() if kinds == HOMOPHONE and one in meant)
+    return others, np.array([meant[one] for one in others], np.intp)
+
+
+class _Network:
+    def __init__(self) -> None:
+        self._session = onnx_session(CHINESE / "context.onnx")
+        self.alphabet = alphabet = self._session.get_modelmeta().custom_metadata_map["alphabet"]
+        count = self._session.get_outputs()[0].shape[1]
+        self._numbers = {character: number for number, character in enumerate(alphabet)}
+        self.meant: Mapping[str, int] = {character: self._numbers[character] for character in alphabet[:count]}
+        self.usual = np.log([shares().get(character, 1.0) / _CHARACTERS_A_WORD for character in self.meant])
+
+    def read(self, text: str) -> Iterator[tuple[NDArray[np.float32], Any]]:
+        """For each character, the log-probability of each that may be meant, and a bonus for the written one."""
+        blank = self._numbers[BLANK]
+        ids = np.array([self._numbers.get(character, blank) for character in PAUSE + text + PAUSE])
+        for start in range(1, len(text) + 1, _CHUNK):
+            first, end = max(0, start - _OVERLAP), min(len(text) + 1, start + _CHUNK)
+            chances, bonuses = self._session.run(None, {"ids": ids[None, first : end + _OVERLAP]})
+            yield from zip(chances[start - first : end - first], bonuses[start - first : end - first, 0], strict=True)
+
+
+@cache
+def _network() -> _Network:
+    return _Network()

@@ -24,11 +24,10 @@ def decode(
     language = chinese()
     ahead: dict[int, dict[int, tuple[float, Trail]]] = {start: {before: (0.0, None)}}
     for at in range(start, end):
-        if not (states := ahead.pop(at, None)):
+        if at not in ahead:
             continue
-        numbers = sorted(states, key=lambda number: states[number][0])[:_MOST_STATES]
-        numbers = [number for number in numbers if states[number][0] <= states[numbers[0]][0] + _BEAM]
-        scores, trails = zip(*(states[number] for number in numbers), strict=True)
+        ranked = sorted((score, number, trail) for number, (score, trail) in ahead.pop(at).items())[:_MOST_STATES]
+        scores, numbers, trails = zip(*(state for state in ranked if state[0] <= ranked[0][0] + _BEAM), strict=True)
         words = []
         for piece in pieces_at(at):
             if piece.end > end:

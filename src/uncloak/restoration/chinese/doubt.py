@@ -5,36 +5,24 @@ what was written. Where they gain little, each must be far likelier than the wri
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from uncloak.hanzi.script import HAN
 from uncloak.restoration import arcs
 from uncloak.restoration.chinese.decoder import decode
 from uncloak.restoration.chinese.language import chinese
 from uncloak.restoration.chinese.lattice import Piece
 from uncloak.restoration.chinese.proposals import Proposals
-from uncloak.restoration.chinese.vocabulary import Vocabulary, Weight
+from uncloak.restoration.chinese.sounds import is_rare
+from uncloak.restoration.chinese.vocabulary import Vocabulary
 
-P = dict(
-    reach=60,
-    most=7.0,
-    base=12.0,
-    low=0.05,
-    high=0.4,
-    h=8.0,
-    floor=0.0,
-    cross=0.3,
-    sens=0.75,
-    abus=0.5,
-    single=1.0,
-    emoji=5.0,
-    hid=0.3,
-    own=1.0,
-)
+P = dict(reach=60, most=7.0, base=12.0, low=0.05, high=0.4, h=8.0, floor=0.0, cross=0.3, sens=0.75, abus=0.5, single=1.0, emoji=10.0, hid=0.3, own=1.0, rare=0.5, all=0, ini=8.0, inif=0.6, thr=0.0)
 _OF_HAN = arcs.HOMOPHONE | arcs.LOOKALIKE | arcs.SPLIT | arcs.SWAPPED
-_FOREIGN = arcs.EMOJI | arcs.PINYIN | arcs.INITIALS | arcs.SOUND | arcs.SEPARATOR | arcs.INVISIBLE
+_NOISE = arcs.SEPARATOR | arcs.INVISIBLE
+_FOREIGN = arcs.EMOJI | arcs.PINYIN | arcs.INITIALS | arcs.SOUND | _NOISE
 
 
 class Stretch(NamedTuple):
@@ -48,55 +36,64 @@ class Stretch(NamedTuple):
     gain: float
 
 
-def believed(length: int, proposals: Proposals, vocabulary: Vocabulary) -> Iterator[tuple[list[Piece], list[Piece]]]:
-    """For each stretch that may be disguised: the reading to show, and a bolder one for the scorer alone."""
+class Doubts(NamedTuple):
+    """From 1 where the text around is clean, to 0 where it is full of disguises of that sort."""
+
+    han: float
+    foreign: float
+
+
+def believed(text: str, proposals: Proposals, vocabulary: Vocabulary) -> Iterator[tuple[list[Piece], list[Piece]]]:
+    """For each stretch that may be disguised: the reading to show, and bolder guesses for the scorer alone."""
     pause = chinese().pause
-    _, path = decode(0, length, pause, pause, proposals.every)
-    stretches = list(_stretches(path, proposals))
-    evidence = _Evidence(stretches, length)
+    _, path = decode(0, len(text), pause, pause, proposals.every)
+    stretches = [stretch for stretch in _stretches(path, proposals) if stretch.gain > 0]
+    evidence = _Evidence(stretches, len(text))
+
+    def reading(stretch: Stretch, doubts: Doubts, scale: float) -> list[Piece]:
+        def priced(piece: Piece) -> Piece:
+            weight = (1.0, P["sens"], P["abus"], 0.15)[vocabulary.weight(piece.word)]
+            return piece._replace(cost=piece.cost + scale * weight * _penalty(piece, text, doubts))
+
+        return decode(*stretch[:4], lambda at: [priced(p) if p.kinds else p for p in proposals.every(at)])[1]
+
     for stretch in stretches:
         doubts = evidence.doubts(stretch)
-        every = cache(proposals.every)
-
-        def reading(scale: float, stretch: Stretch = stretch) -> list[Piece]:
-            def penalty(piece: Piece) -> float:
-                return _penalty(piece, vocabulary.weight(piece.word), doubts) * scale
-
-            if stretch.gain <= 0 or (len(stretch.changed) == 1 and stretch.gain > penalty(stretch.changed[0]) + 99):
-                return []
-
-            def pieces_at(at: int) -> list[Piece]:
-                return [p._replace(cost=p.cost + penalty(p)) if p.kinds else p for p in every(at)]
-
-            return decode(*stretch[:4], pieces_at)[1]
-
-        shown = reading(1.0)
-        yield shown, reading(P["hid"]) if any(vocabulary.weight(piece.word) for piece in stretch.changed) else shown
+        shown = reading(stretch, doubts, 1.0)
+        if P["all"]:
+            yield shown, reading(stretch, doubts, P["hid"])
+        elif any(vocabulary.weight(piece.word) for piece in stretch.changed):
+            yield shown, [piece for piece in reading(stretch, doubts, P["hid"]) if vocabulary.weight(piece.word)]
+        else:
+            yield shown, []
 
 
-def _penalty(piece: Piece, weight: Weight, doubts: tuple[float, float]) -> float:
+def _penalty(piece: Piece, text: str, doubts: Doubts) -> float:
+    """Some disguises look too much like ordinary writing to be believed freely, whatever is around them."""
     kinds = piece.kinds
     if kinds & arcs.CONVENTIONAL or not piece.word:
         return 0.0
-    doubt = doubts[bool(kinds & _FOREIGN)]
+    doubt = doubts.foreign if kinds & _FOREIGN else doubts.han
     if kinds & arcs.EMOJI:
-        full = P["emoji"]
-    elif kinds & arcs.INITIALS:
-        full, doubt = 8.0, max(doubt, 0.6)
-    elif kinds & arcs.PINYIN:
-        full = 3.0
-    elif kinds & arcs.SOUND:
-        full, doubt = 6.0, max(doubt, 0.5)
-    elif kinds & (arcs.SEPARATOR | arcs.INVISIBLE) and not kinds & _OF_HAN:
-        full, doubt = 6.0, max(doubt, 0.4)
-    else:
-        full = P["h"] + P["single"] * (len(piece.word) == 1)
-    return full * max(doubt, P["floor"]) * (1.0, P["sens"], P["abus"], 0.15)[weight]
+        return P["emoji"] * doubt
+    if kinds & arcs.INITIALS:
+        return P["ini"] * max(doubt, P["inif"])
+    if kinds & arcs.PINYIN:
+        return 3.0 * doubt
+    if kinds & arcs.SOUND:
+        return 6.0 * max(doubt, 0.5)
+    if kinds & _NOISE and not kinds & _OF_HAN:
+        return 6.0 * max(doubt, 0.4)
+    rare = any(is_rare(one) for one in HAN.findall(text, piece.start, piece.end) if one not in piece.word)
+    return (P["h"] + P["single"] * (len(piece.word) == 1)) * max(doubt, P["floor"]) * (P["rare"] if rare else 1.0)
 
 
 def _stretches(path: Sequence[Piece], proposals: Proposals) -> Iterator[Stretch]:
     pause = chinese().pause
-    numbers = [pause, *accumulate((piece.number for piece in path), lambda last, new: last if new < 0 else new), pause]
+    numbers = [pause]
+    for piece in path:
+        numbers.append(numbers[-1] if piece.number < 0 else piece.number)
+    numbers.append(pause)
     changed = [bool(piece.kinds) for piece in path]
     # One word between two changes joins neither, so that a text full of them is not one long stretch.
     near = [
@@ -107,10 +104,7 @@ def _stretches(path: Sequence[Piece], proposals: Proposals) -> Iterator[Stretch]
         places = list(run)
         pieces = path[places[0] : places[-1] + 1]
         if inside and (some := [piece for piece in pieces if piece.kinds]):
-            before, after = (
-                pause if number < 0 else number for number in (numbers[places[0]], numbers[places[-1] + 2])
-            )
-            bounds = pieces[0].start, pieces[-1].end, before, after
+            bounds = pieces[0].start, pieces[-1].end, numbers[places[0]], numbers[places[-1] + 2]
             starts = {piece.start: [piece] for piece in pieces}
             gain = decode(*bounds, proposals.written)[0] - decode(*bounds, starts.__getitem__)[0]
             yield Stretch(*bounds, some, gain)
@@ -128,20 +122,21 @@ class _Evidence:
             for foreign in (False, True)
         ]
 
-    def doubts(self, stretch: Stretch) -> tuple[float, float]:
-        """From 1 where the text around is clean, to 0 where it is full of disguises."""
+    def doubts(self, stretch: Stretch) -> Doubts:
         start, end = max(0, stretch.start - P["reach"]), min(self._length, stretch.end + P["reach"])
         first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
         han, foreign = (sums[last] - sums[first] for sums in self._sums)
         own = self._share(stretch) * P["own"]  # no reading vouches for itself
         han, foreign = (han, foreign - own) if stretch.changed[0].kinds & _FOREIGN else (han - own, foreign)
-        densities = (
-            (main + P["cross"] * other) / (end - start + P["base"])
-            for main, other in ((han, foreign), (foreign * 2, han))
-        )
-        first_doubt, second_doubt = (min(1.0, max(0.0, (P["high"] - d) / (P["high"] - P["low"]))) for d in densities)
-        return first_doubt, second_doubt
+
+        def doubt(gained: float) -> float:
+            density = gained / (end - start + P["base"])
+            return min(1.0, max(0.0, (P["high"] - density) / (P["high"] - P["low"])))
+
+        return Doubts(doubt(han + P["cross"] * foreign), doubt(2 * foreign + P["cross"] * han))
 
     @staticmethod
     def _share(stretch: Stretch) -> float:
-        return min(P["most"], stretch.gain / len(stretch.changed))
+        if all(piece.kinds == arcs.EMOJI and len(piece.word) > 1 and not piece.places for piece in stretch.changed):
+            return 0.0  # a picture of a whole word hides nothing
+        return max(0.0, min(P["most"], stretch.gain / len(stretch.changed)) - P["thr"])

@@ -1,5 +1,6 @@
 """Channels for Han characters: homophones, look-alikes, numerals, components and repeats."""
 
+import math
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -8,10 +9,10 @@ from uncloak.hanzi.characters import characters, sounds_of
 from uncloak.hanzi.script import HAN, simplified
 from uncloak.restoration.arcs import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLIT
 from uncloak.restoration.chinese.lattice import Options, Slot
-from uncloak.restoration.chinese.sounds import Voices, picking_cost, shares
+from uncloak.restoration.chinese.sounds import Voices, is_rare, picking_cost, shares
 
 _NEAR, _SECOND_SOUND = 2.5, 1.0
-_RARE_SHARE = 8e-6
+_SHARED_PART = 3.5
 _SPLIT, _REPEAT = 2.0, 2.0
 _FORMAL_NUMERALS = dict(zip("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千", strict=True))
 # A radical, and the characters that people type for it.
@@ -40,12 +41,15 @@ class HanChannels:
     def __init__(self, voices: Voices) -> None:
         self._voices = voices
         self.options = lru_cache(maxsize=4096)(self._options)
+        self.narrowed = lru_cache(maxsize=8192)(self._narrow)
         self._joined = lru_cache(maxsize=4096)(self._join)
         self._repeated = lru_cache(maxsize=256)(self._repeat)
 
     def slots(self, text: str, at: int) -> list[Slot]:
         if not HAN.match(text, at):
             return []
+        if at > 1 and text.startswith(text[at] * 5, at - 2):
+            return []  # the inside of a run
         slots = [Slot(at + 1, self.options(text[at]))]
         parts = text[at : at + 4].translate(_ONE_RADICAL)
         for length in range(2, len(parts) + 1):
@@ -67,14 +71,21 @@ class HanChannels:
         groups = [([character], 0.0, 0)]
         for others, cost, kinds in self.sounding_like(character, 0.0, HOMOPHONE):
             groups += [([other], cost + picking_cost(character, other, sound), kinds) for other in others]
-        rare = shares().get(character, 0.0) < _RARE_SHARE
+        rare = is_rare(character)
         for rank, other in enumerate(characters().lookalikes.get(character, "")):
             groups.append(([other], (3.5 if rare else 6.5) + 0.2 * rank, LOOKALIKE))
             if rare and rank == 0:  # a reader who does not know a character says its main part
                 groups += self.sounding_like(other, 7.0, LOOKALIKE | HOMOPHONE)
+        if rare:  # any character that has a part of it, the likelier the fewer do
+            families = (_holders().get(part, "") for part in _parts(character))
+            groups += [(list(family), _SHARED_PART + math.log(len(family)), LOOKALIKE) for family in families if family]
         if character in _FORMAL_NUMERALS:
             groups.append(([_FORMAL_NUMERALS[character]], 1.5, NUMERAL))
         return Options(groups)
+
+    def _narrow(self, character: str, homophones: str) -> Options:
+        choices = self.options(character).choices.items()
+        return Options((one, cost, kinds) for one, (cost, kinds) in choices if kinds != HOMOPHONE or one in homophones)
 
     def _join(self, parts: str) -> Options:
         wholes = [whole for whole in _wholes()[parts] if whole in self._voices.known]
@@ -84,6 +95,21 @@ class HanChannels:
     def _repeat(self, character: str) -> Options:
         choices = self.options(character).choices
         return Options(([other], cost + _REPEAT, kinds | REPEAT) for other, (cost, kinds) in choices.items())
+
+
+def _parts(character: str) -> set[str]:
+    return set(simplified(characters().splits.get(character, "")).translate(_ONE_RADICAL)) - {" "}
+
+
+@cache
+def _holders() -> dict[str, str]:
+    """The common characters that have each component."""
+    table: dict[str, str] = defaultdict(str)
+    for character in sorted(shares()):
+        if not is_rare(character):
+            for part in _parts(character):
+                table[part] += character
+    return dict(table)
 
 
 @cache

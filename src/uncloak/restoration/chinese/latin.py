@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from uncloak.hanzi.characters import latin_readings, syllables
+from uncloak.hanzi.characters import latin_readings, sounds_of, syllables
 from uncloak.hanzi.script import HAN, HAN_RUN
 from uncloak.hanzi.segments import text_cost
 from uncloak.restoration.arcs import INITIALS, NUMERAL, PINYIN, SOUND
@@ -20,6 +20,8 @@ _DIGITS = "零一二三四五六七八九"
 _LONGEST_SYLLABLE, _MOST_INITIALS, _NEAREST_HAN = 6, 10, 4
 _SYLLABLE, _INITIAL, _NEAR = 0.3, 1.0, 4.0
 _FIRST_READING, _NEXT_READING = 2.0, 0.7
+_ECHO = 2.0
+_EMOTICON = re.compile(r"[a-z0-9]_+[a-z0-9](?![a-z0-9])")
 _ORDINARY, _ENGLISH = 8.0, 11.0
 
 
@@ -28,10 +30,12 @@ class LatinChannels:
         self._voices = voices
         self._syllable = lru_cache(maxsize=512)(self._syllable_options)
         self._initial = lru_cache(maxsize=32)(self._initial_options)
+        self._echo = lru_cache(maxsize=512)(self._echo_options)
         self._sound = lru_cache(maxsize=512)(self._sound_options)
 
     def propose(self, lattice: Lattice) -> None:
         text = lattice.text
+        faces = {at for face in _EMOTICON.finditer(text) if face[0][0] == face[0][-1] for at in range(*face.span())}
         for stretch in _STRETCH.finditer(text):
             tokens = list(_TOKEN.finditer(text, *stretch.span()))
             for token in tokens:
@@ -41,7 +45,7 @@ class LatinChannels:
                 + text[stretch.end() : stretch.end() + _NEAREST_HAN]
             )
             prose = sum(_is_english(token[0]) and not _is_pinyin(token[0]) for token in tokens) > 1
-            if prose or not (HAN.search(near) or all(_is_pinyin(token[0]) for token in tokens)):
+            if prose or stretch.start() in faces or not (HAN.search(near) or all(_is_pinyin(token[0]) for token in tokens)):
                 continue
             for token in tokens:
                 self._read(lattice, token)
@@ -53,6 +57,7 @@ class LatinChannels:
         written, (start, end), language = token[0], token.span(), chinese()
         if (options := self._sound(written)).choices:
             lattice.slots[start].append(Slot(end, options, alone=written.isalpha(), for_terms=written.isdigit()))
+            lattice.slots[start].append(Slot(end, self._echo(written), alone=False, for_terms=True))
         if written.isdigit():
             return
         for rank, word in enumerate(latin_readings().get(written, [])):
@@ -84,6 +89,11 @@ class LatinChannels:
         if len(written) == 1 and written.isdigit():
             groups.append(([_DIGITS[int(written)]], 1.0, NUMERAL))
         return Options(groups)
+
+    def _echo_options(self, written: str) -> Options:
+        """What sounds like its readings."""
+        choices = self._sound(written).choices.items()
+        return Options((self._voices.exact(sounds_of(one)[0]), cost + _ECHO, SOUND) for one, (cost, _) in choices)
 
 
 def _as_written(token: re.Match[str]) -> Piece:

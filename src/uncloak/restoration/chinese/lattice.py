@@ -48,6 +48,7 @@ class Gap(NamedTuple):
     end: int
     cost: float
     kinds: int
+    for_terms: bool = False
 
 
 class Piece(NamedTuple):
@@ -70,3 +71,5 @@ class Lattice:
     slots: dict[int, list[Slot]] = field(default_factory=partial(defaultdict, list))
     pieces: dict[int, list[Piece]] = field(default_factory=partial(defaultdict, list))
     gaps: dict[int, Gap] = field(default_factory=dict)
+    # The homophones that the context allows for a Han character, with what each costs beyond the character itself.
+    likely: dict[int, dict[str, float]] = field(default_factory=dict)

@@ -6,14 +6,15 @@ from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
-from uncloak.restoration.arcs import HOMOPHONE, SWAPPED
+from uncloak.restoration.arcs import HOMOPHONE, INVISIBLE, SEPARATOR, SWAPPED
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
 from uncloak.restoration.chinese.vocabulary import Index, Vocabulary
 
-P = dict(edit=0.7, ww=0.3, wc=0.15, wf=0.4, one=0.7)
+P = dict(edit=0.7, ww=0.3, wc=0.15, wf=0.4, one=0.7, lam=0.5, cap=2.5, ch=1.0, pw=1.0, off=2.0)
 _SWAP = 5.0
+_REMEMBERED = 1024  # positions
 _AGAIN = 2.5  # for writing a character once more
 _MOST_PER_SPAN, _MOST_OPENINGS, _MOST_WALKS, _BEAM = 6, 30, 60, 11.0
 _SWAPS = ("10", "021", "102", "120", "201", "210", "1023", "0213", "0132", "1032", "2301", "3210")
@@ -28,7 +29,8 @@ class Proposals:
     def __init__(self, lattice: Lattice, han: HanChannels, vocabulary: Vocabulary) -> None:
         self._lattice, self._han, self._vocabulary = lattice, han, vocabulary
         self._numbers = chinese().numbers
-        self._slots: dict[int, list[Slot]] = {}
+        self._known: dict[int, list[Piece]] = {}
+        self._slots: dict[int, tuple[list[Slot], list[Slot]]] = {}
 
     def written(self, start: int) -> list[Piece]:
         text, cost_of = self._lattice.text, self._vocabulary.cost
@@ -45,12 +47,18 @@ class Proposals:
         return pieces
 
     def every(self, start: int) -> list[Piece]:
+        if (pieces := self._known.get(start)) is None:
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+                self._slots.clear()
+            pieces = self._known[start] = self._every(start)
+        return pieces
+
+    def _every(self, start: int) -> list[Piece]:
         pieces = self.written(start) + [piece for piece in self._lattice.pieces.get(start, ()) if piece.kinds]
-        if len(self._slots) > 256:
-            self._slots.clear()
-        if slots := self._slots_at(start):
-            for slot in slots:
-                if slot.alone and not slot.for_terms:
+        if self._slots_at(start, bold=True):
+            for slot in self._slots_at(start, bold=False):
+                if slot.alone:
                     pieces += self._singles(start, slot)
             pieces += self._walk(start, self._vocabulary.dictionary, bold=False)
             for index in self._vocabulary.terms:
@@ -58,45 +66,60 @@ class Proposals:
             pieces += self._swapped(start)
         return pieces
 
-    def _slots_at(self, at: int) -> list[Slot]:
-        if (slots := self._slots.get(at)) is None:
-            slots = self._slots[at] = self._han.slots(self._lattice.text, at) + self._lattice.slots.get(at, [])
-        return slots
+    def _slots_at(self, at: int, bold: bool) -> list[Slot]:
+        """Unless bold, without the far-fetched slots, and without the homophones that the context rules out."""
+        if (both := self._slots.get(at)) is None:
+            text = self._lattice.text
+            han, others = self._han.slots(text, at), self._lattice.slots.get(at, [])
+            narrow = [Slot(at + 1, self._han.narrowed(text[at], "".join(self._lattice.likely.get(at, ()))))] if han else []
+            both = self._slots[at] = [slot for slot in narrow + han[1:] + others if not slot.for_terms], han + others
+        return both[bold]
 
     def _singles(self, start: int, slot: Slot) -> Iterator[Piece]:
-        choices, custom = slot.options.choices, self._vocabulary.custom
-        for word in (*slot.options.singles, *(choices.keys() & self._vocabulary.lone if custom else ())):
+        choices = slot.options.choices
+        for word in (*slot.options.singles, *self._vocabulary.lone.intersection(choices)):
             cost, kinds = choices[word]
             if kinds:
+                if kinds == HOMOPHONE:
+                    cost = P["ch"] * cost + self._misfit(word, (start,))
                 cost += P["one"] + (self._vocabulary.cost(word) or UNKNOWN_COST)
                 yield Piece(start, slot.end, word, self._numbers.get(word, UNPAIRED), cost, kinds)
 
     def _walk(self, start: int, index: Index, bold: bool) -> Iterator[Piece]:
-        """Follows the openings of words through rows of slots. A bold walk takes far-fetched slots too."""
+        """Follows the openings of words through rows of slots."""
         walks: list[tuple[list[Opening], tuple[int, ...], int]] = [([(0.0, "", 0.0, 0)], (), start)]
         for openings, places, end in walks:
             gap = self._lattice.gaps.get(end) if places else None
-            for at, spent, gaps in [(end, 0.0, 0), *([gap] if gap else [])]:
-                for slot in self._slots_at(at):
-                    if slot.for_terms and not bold:
-                        continue
+            for at, spent, gaps in [(end, 0.0, 0), *([gap[:3]] if gap and (bold or not gap.for_terms) else [])]:
+                for slot in self._slots_at(at, bold):
                     if places:
                         longer, words = _extend(index, openings, slot.options, spent, gaps)
-                        yield from self._words(words, (*places, at), slot.end, index)
+                        if words:
+                            yield from self._words(words, (*places, at), slot.end, index)
                     else:
                         longer = _openings(index, slot.options)
                     if longer and len(walks) < _MOST_WALKS:
                         walks.append((longer, (*places, at), slot.end))
 
     def _words(self, words: list[Opening], places: tuple[int, ...], end: int, index: Index) -> Iterator[Piece]:
-        written = self._lattice.text[places[0] : end]
-        as_word = chinese().costs.get(written, 99.0) if words else 0.0
+        as_word = chinese().costs.get(self._lattice.text[places[0] : end], 99.0)
         for _, word, cost, kinds in words:
             if kinds == HOMOPHONE:  # another real word of the same sound is the likeliest homophone
-                cost = min(cost, P["ww"] + P["wc"] * cost + P["wf"] * max(0.0, as_word - 9))
+                cost = min(P["ch"] * cost, P["ww"] + P["wc"] * cost + P["wf"] * max(0.0, as_word - 9))
+                misfit = self._misfit(word, places)
+                cost += min(misfit, P["cap"]) if self._vocabulary.weight(word) else misfit
+            elif kinds & SEPARATOR and kinds & ~(SEPARATOR | INVISIBLE):  # as T_T is no 天天
+                cost += 2.0 if self._vocabulary.weight(word) else 6.0
             if kinds:
                 number = self._numbers.get(word, UNPAIRED)
                 yield Piece(places[0], end, word, number, cost + P["edit"] + index.costs[word], kinds, places)
+
+    def _misfit(self, word: str, places: tuple[int, ...]) -> float:
+        """What the context network charges for a word, beyond the characters that are written."""
+        text, likely = self._lattice.text, self._lattice.likely
+        changed = ((at, character) for at, character in zip(places, word, strict=True) if text[at] != character)
+        costs = [likely[at].get(one, 7.0) if at in likely else 7.0 for at, one in changed]
+        return P["lam"] * (sum(costs) / len(costs) ** P["pw"] - P["off"])
 
     def _swapped(self, start: int) -> Iterator[Piece]:
         run = HAN_RUN.match(self._lattice.text, start, start + max(_ORDERS))

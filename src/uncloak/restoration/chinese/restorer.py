@@ -9,6 +9,7 @@ from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
 from uncloak.lexicon import Term
 from uncloak.restoration.arcs import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
+from uncloak.restoration.chinese.context import weigh
 from uncloak.restoration.chinese.doubt import believed
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.latin import LatinChannels
@@ -46,11 +47,11 @@ class ChineseRestorer:
         self._symbols.propose(lattice)
         self._latin.propose(lattice)
         propose_respellings(lattice)
-        for shown, bolder in believed(len(plain), Proposals(lattice, self._han, self._vocabulary), self._vocabulary):
+        weigh(lattice, self._han)
+        for shown, bolder in believed(plain, Proposals(lattice, self._han, self._vocabulary), self._vocabulary):
             pieces = list(_changed(shown))
             taken = Spans((piece.start, piece.end) for piece in pieces)
-            guesses = [piece for piece in _changed(bolder) if self._vocabulary.weight(piece.word)]
-            guesses = [piece for piece in guesses if not taken.meet(piece.start, piece.end)]
+            guesses = [piece for piece in _changed(bolder) if not taken.meet(piece.start, piece.end)]
             for piece in sorted(pieces + guesses):
                 replacement = _spell(piece, text, plain, traditional)
                 edit = Edit(piece.start, piece.end, text[piece.start : piece.end], replacement, kind_names(piece.kinds))

@@ -9,8 +9,10 @@ from uncloak.hanzi.characters import blurred, sounds_of
 from uncloak.hanzi.segments import word_costs
 from uncloak.hanzi.terms import categories
 
+_RARE_SHARE = 8e-6
 _COMMON_SHARE = 4e-7
 _UNSEEN_SHARE = 2e-8
+_CLOAKS_ONLY = frozenset("艹")  # in the lexicon, but never what a writer meant
 _FLATTENING = 0.6  # a writer who cloaks picks rare characters more often than one who does not
 
 
@@ -25,6 +27,11 @@ def shares() -> dict[str, float]:
     return dict(totals)
 
 
+def is_rare(character: str) -> bool:
+    """Whether it is so seldom used that writing it is a sign of disguise."""
+    return shares().get(character, 0.0) < _RARE_SHARE
+
+
 def picking_cost(character: str, meant: str, sound: str) -> float:
     """The cost of picking a character, from all that have its sound, to write in place of another."""
     own, other = (shares().get(one, _UNSEEN_SHARE) ** _FLATTENING for one in (character, meant))
@@ -36,7 +43,7 @@ class Voices:
 
     def __init__(self, more: Iterable[str] = ()) -> None:
         common = (character for character, share in shares().items() if share >= _COMMON_SHARE)
-        self.known = frozenset([*common, *"".join(categories()), *more])
+        self.known = frozenset([*common, *"".join(categories()), *more]) - _CLOAKS_ONLY.difference(more)
         self._exact: dict[str, list[str]] = defaultdict(list)
         self._near: dict[str, list[str]] = defaultdict(list)
         for character in sorted(self.known):

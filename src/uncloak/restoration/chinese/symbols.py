@@ -12,9 +12,8 @@ from uncloak.restoration.arcs import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MAS
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import HOLE, SYMBOL, Gap, Lattice, Options, Piece, Slot
-from uncloak.restoration.chinese.sounds import shares
 
-_TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|[a-z0-9]|[{HAN_RANGES}]+")
+_TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|(?P<letter>[a-z0-9]+)|[{HAN_RANGES}]+")
 _PAUSES = re.compile(r"[，。、！？；：,!?;:\n\r“”\"（）()《》]")
 _INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]+")
 _SPELLED_OUT = re.compile(
@@ -26,8 +25,8 @@ _EXPRESSIVE = re.compile(
 )
 _FIRST_READING, _NEXT_READING, _BY_SOUND, _ANY_CHARACTER = 0.7, 0.6, 3.0, 7.5
 _AS_EMOJI, _AS_FEELING = 6.0, 2.5
-_MASK = 5.0
-P = dict(inside=2.0)
+_MASK, _LETTER_AS_NOISE = 5.0, 5.0
+P = dict(inside=2.0, first=0.7, nxt=1.2, snd=3.0, anyc=9.0, asem=11.0, feel=2.5, gap=7.0, part=2.5)
 
 
 class SymbolChannels:
@@ -43,26 +42,34 @@ class SymbolChannels:
                 _between(lattice, done, token.start(), done in spelled_out)
             if token["symbol"]:
                 self._symbol(lattice, *token.span())
+            elif token["letter"] and len(token[0]) <= 3 and _within_word(text, *token.span()):
+                lattice.gaps[token.start()] = Gap(token.end(), _LETTER_AS_NOISE, SEPARATOR, for_terms=True)
             done = token.end()
         if done < len(text):
             _between(lattice, done, len(text), False)
         for start in sorted(lattice.gaps, reverse=True):  # several kinds of noise in a row are one gap
             if after := lattice.gaps.get((gap := lattice.gaps[start]).end):
-                lattice.gaps[start] = Gap(after.end, max(gap.cost, after.cost) + 0.05, gap.kinds | after.kinds)
+                for_terms = gap.for_terms or after.for_terms
+                cost = gap.cost + after.cost if gap.for_terms and after.for_terms else max(gap.cost, after.cost) + 0.05
+                lattice.gaps[start] = Gap(after.end, cost, gap.kinds | after.kinds, for_terms)
 
     def _symbol(self, lattice: Lattice, start: int, end: int) -> None:
         text, language = lattice.text, chinese()
         symbol = bare(text[start:end])
         again = bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
         cost = (
-            (_AS_FEELING if _EXPRESSIVE.match(symbol) else _AS_EMOJI)
+            (P["feel"] if _EXPRESSIVE.match(symbol) else P["asem"])
             - again
             + P["inside"] * _within_word(text, start, end)
         )
         lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, cost + language.cost(BREAK)))
-        lattice.gaps[start] = Gap(end, 5.0, SEPARATOR)
+        lattice.gaps[start] = Gap(end, 0.5 if text.startswith(text[start:end], end) else P["gap"], SEPARATOR, for_terms=True)
         if symbol == "¿":
-            lattice.pieces[start].append(Piece(start, end, "？", language.pause, -2.0, LOOKALIKE))
+            mark = "?" if "?" in text[max(0, start - 3) : end + 3] else "？"
+            lattice.pieces[start].append(Piece(start, end, mark, language.pause, -2.0, LOOKALIKE))
+            return
+        if text.startswith(text[start:end] * 2, max(0, 2 * start - end)) and text.startswith(text[start:end], end):
+            return  # the inside of a run
         readings = emoji_readings().get(symbol, [])
         if not readings and not emoji.is_emoji(text[start:end]):
             return
@@ -73,17 +80,17 @@ class SymbolChannels:
         lattice.slots[start].append(Slot(end, self._options(symbol)))
         for rank, word in enumerate(readings):
             if len(word) > 1 and HAN_RUN.fullmatch(word):
-                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
+                cost = P["first"] + rank * P["nxt"] + text_cost(word, language.costs)
                 lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, EMOJI))
 
     def _emoji_options(self, symbol: str) -> Options:
-        """What it means, what that sounds like, or any common character at all that the context insists on."""
-        groups = [(_commonest(), _ANY_CHARACTER + 3 * bool(_EXPRESSIVE.match(symbol)), EMOJI)]
+        """What it means, and what that sounds like. The context adds any character that it insists on."""
+        groups = []
         for rank, word in enumerate(filter(HAN_RUN.fullmatch, emoji_readings().get(symbol, []))):
-            cost = _FIRST_READING + rank * _NEXT_READING
-            groups.append((list(word), cost + 2.5 * (len(word) > 1), EMOJI))
+            cost = P["first"] + rank * P["nxt"]
+            groups.append((list(word), cost + P["part"] * (len(word) > 1), EMOJI))
             if len(word) == 1 and rank < 3:
-                groups += self._han.sounding_like(word, cost + _BY_SOUND, EMOJI | HOMOPHONE)
+                groups += self._han.sounding_like(word, cost + P["snd"], EMOJI | HOMOPHONE)
         return Options(groups)
 
 
@@ -112,11 +119,6 @@ def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
 
 def _within_word(text: str, start: int, end: int) -> bool:
     return bool(start and HAN.match(text, start - 1) and HAN.match(text, end))
-
-
-@cache
-def _commonest() -> list[str]:
-    return sorted(filter(HAN.match, shares()), key=shares().__getitem__, reverse=True)[:150]
 
 
 @cache

@@ -76,7 +76,7 @@ def _lookalikes(unicode: Path, splits: dict[str, list[str]], common: list[str]) 
     strokes = {key: int(value.split()[0]) for key, value in _unihan(unicode, "IRGSources", "kTotalStrokes")}
     corners = {key: value[:4] for key, value in _unihan(unicode, "DictionaryLikeData", "kFourCornerCode")}
     typed = dict(_unihan(unicode, "DictionaryLikeData", "kCangjie"))
-    variants = defaultdict(list)
+    variants: dict[str, list[str]] = defaultdict(list)
     for key, value in _unihan(unicode, "Variants", "k(?:Semantic|Z|Spoofing)Variant"):
         variants[key] += [chr(int(code, 16)) for code in re.findall(r"U\+(\w+)", value)]
     simplify = opencc.OpenCC("t2s").convert

@@ -66,7 +66,7 @@ def write_context(texts: Iterable[tuple[str, float]], bert: Path, target: Path, 
     torch.manual_seed(0)
     rng = random.Random(0)
     han = sorted(filter(HAN.match, shares()), key=lambda character: (-shares()[character], character))
-    alphabet = (STAND_INS + "".join(han))[:_READ]
+    alphabet = ("".join([*STAND_INS, *han]))[:_READ]
     network = Denoiser(alphabet)
     _borrow_embeddings(network, alphabet, bert)
     shown = [
@@ -74,7 +74,7 @@ def write_context(texts: Iterable[tuple[str, float]], bert: Path, target: Path, 
         for text, times in texts
         if (count := int(times + rng.random()))
         for plain in [simplified(text).lower()]
-        for words in [segment(units(plain, 0, len(plain))[1].strip(PAUSE), word_costs())] * count
+        for words in [segment(units(plain)[1].strip(PAUSE), word_costs())] * count
     ]
     rng.shuffle(shown)
     _fit(network, _batches(shown, alphabet, rng), sum(len("".join(words)) + 1 for words in shown), alphabet, checkpoint)
@@ -171,7 +171,7 @@ def _export(network: Denoiser, alphabet: str, path: Path) -> None:
     def gates(name: str) -> Tensor:
         """Both directions, in ONNX's order of gates."""
         both = torch.stack([weights[f"memory.{name}_l0{way}"] for way in ("", "_reverse")])
-        return both.unflatten(1, (4, -1))[:, [0, 3, 1, 2]].flatten(1, 2)
+        return both.view(2, 4, _MEMORY, *both.shape[2:])[:, [0, 3, 1, 2]].flatten(1, 2)
 
     stored = {name: weights[name] for name in weights if name.startswith(("local", "inner", "bias"))} | {
         "table": network.table().detach(),

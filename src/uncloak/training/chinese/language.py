@@ -79,7 +79,7 @@ def _open_gram(folder: Path) -> tuple[dict[str, float], dict[str, float], Pairs]
         r"^\\.*\n", subprocess.run(command, capture_output=True, text=True, check=True).stdout, flags=re.M
     )
     shares: dict[str, float] = defaultdict(float)
-    rests = {}
+    rests: dict[str, float] = {}
     for number, share, rest, _ in map(str.split, levels[2].splitlines()):
         if number in words:
             shares[words[number]] += float(share)

@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import pytest
+
+import uncloak
+from uncloak.scorers.attributes import ATTRIBUTES
+
+CALM = "今天天气很好，我们下午去公园散步，顺便买了一些水果。晚上回家做饭，然后看了一部电影。"
+
+
+def toxicity(text):
+    return uncloak.score(text).scores["TOXICITY"]
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute"),
+    [
+        ("你这个没脑子的废物", "INSULT"),
+        ("你这个没脑子的fei wu", "INSULT"),
+        ("真他妈的烦", "PROFANITY"),
+        ("再说一句我就弄死你", "THREAT"),
+        ("外地人都是没素质的垃圾，滚出去", "IDENTITY_ATTACK"),
+    ],
+)
+def test_all_six_attributes_are_given(text, attribute):
+    result = uncloak.score(text)
+    assert tuple(result.scores) == ATTRIBUTES
+    assert result.scores[attribute] > 0.5
+    assert (result.language, result.model.split()[0]) == ("zh", "uncloak-zh")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CALM,
+        "其他妈妈都来了",
+        "请做好垃圾分类",
+        "我是河南人",
+        "我朋友是同性恋",
+        "你一点都不笨",
+        "杀毒软件该更新了",
+        "好",
+    ],
+)
+def test_harmless_text_is_not_flagged(text):
+    assert toxicity(text) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("你這個沒腦子的廢物", "你这个没脑子的废物"), ("這裡天氣很好", "这里天气很好")]
+)
+def test_traditional_scores_as_simplified(old, new):
+    assert uncloak.score(old).scores == uncloak.score(new).scores
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CALM + " you are an 1d!0t",
+        "We walked along the river and had lunch in the park. 你这个废雾",
+        "ありがとうございます。你这个废物，滚出去",
+        CALM * 40 + "你这个废雾，滚出去。" + CALM * 40,
+        "哈" * 3000 + "你这个废物" + "😂" * 3000,
+    ],
+    ids=["english", "chinese", "japanese", "prose", "runs"],
+)
+def test_padding_and_other_languages_hide_nothing(text):
+    assert toxicity(text) > 0.5
+
+
+def test_english_loads_nothing_chinese():
+    program = """
+import sys
+opened = []
+sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
+import uncloak
+uncloak.Shield(terms=["free coins"]).score(sys.argv[1])
+print(any("chinese" in path and "data" in path and "uncloak" in path for path in opened))
+"""
+    for text, loaded in (("you are an 1d!0t 😂, café", "False"), ("你好", "True")):
+        assert subprocess.check_output([sys.executable, "-c", program, text], text=True).strip() == loaded
