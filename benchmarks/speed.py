@@ -19,6 +19,9 @@ import uncloak
 
 WARM_UP = 200
 HOSTILE = {"a a a": "a ", "sss": "s", "$*|1": "$*|1", "stacked accents": "e\u0301\u0302\u0303", "glued": "idiot"}
+HOSTILE_CHINESE = {"one character": "傻", "one emoji": "🐶", "mixed emoji": "你🐶🐴🌿", "initials": "你sbd", "noise": "傻."}
+BERTS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
+SAMPLES = {"en": "They are s7uuupi-d and 1g.n0rant", "zh": "你这个废雾"}
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -27,13 +30,12 @@ def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def bert_seconds(texts: list[str]) -> float:
+def bert_seconds(name: str, texts: list[str]) -> float:
     """BERT-base in PyTorch fp32, in batches of like length, with no text cut short."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     torch.set_num_threads(1)
-    name = "google-bert/bert-base-uncased"
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
 
     def run(texts: list[str]) -> None:
@@ -49,9 +51,9 @@ def bert_seconds(texts: list[str]) -> float:
     return cpu_seconds(run, texts)
 
 
-def first_score_seconds() -> float:
+def first_score_seconds(text: str) -> float:
     start = time.perf_counter()
-    command = [sys.executable, "-m", "uncloak", "score", "They are s7uuupi-d and 1g.n0rant"]
+    command = [sys.executable, "-m", "uncloak", "score", text]
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
@@ -60,7 +62,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comments", type=Path, help="a CSV file with a text column")
     parser.add_argument("--rows", type=int, default=1000)
+    parser.add_argument("--language", choices=BERTS, default="en", help="with zh, both languages are loaded")
     arguments = parser.parse_args()
+    language = arguments.language
     texts = list(dict.fromkeys(row["text"] for row in read_comments(arguments.comments)))
     random.Random(0).shuffle(texts)
     warm, texts = texts[:WARM_UP], texts[WARM_UP : WARM_UP + arguments.rows]
@@ -69,7 +73,7 @@ def main() -> None:
     restoring, scoring = uncloak.Shield(), uncloak.Shield()
     for text in warm:
         restoring.restore(text)
-    list(scoring.score_many(warm))
+    list(scoring.score_many([SAMPLES["en"], *warm]))
     restore = cpu_seconds(lambda: [restoring.restore(text) for text in texts])
     score = cpu_seconds(lambda: list(scoring.score_many(texts)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
@@ -77,11 +81,11 @@ def main() -> None:
     print(f"restore and score  {len(texts) / score:8.1f} texts a CPU second")
     print(f"restore alone      {len(texts) / restore:8.1f} texts a CPU second, {restore / score:.1%} of the time")
     print(f"peak memory        {peak / 1e6:8.0f} MB")
-    print(f"first score        {statistics.median(first_score_seconds() for _ in range(5)):8.2f} s")
-    for name, unit in HOSTILE.items():
+    print(f"first score        {statistics.median(first_score_seconds(SAMPLES[language]) for _ in range(5)):8.2f} s")
+    for name, unit in (HOSTILE_CHINESE if language == "zh" else HOSTILE).items():
         short, long = (cpu_seconds(restoring.restore, unit * (size // len(unit))) for size in (9_000, 90_000))
         print(f"restoring {name:16} 9,000 characters {short:.3f} s, 90,000 {long:.3f} s: {long / short:.1f} times")
-    bert = bert_seconds(texts)
+    bert = bert_seconds(BERTS[language], texts)
     print(
         f"BERT-base          {len(texts) / bert:8.1f} texts a CPU second: uncloak is {bert / score:.1f} times as fast"
     )

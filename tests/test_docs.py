@@ -9,13 +9,13 @@ import uncloak
 from uncloak.restoration.arcs import kind_names
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def table(page, heading):
-    """The code spans of each row of the first table under a heading."""
+    """The code spans of each row of the tables under a heading."""
     section = (ROOT / "docs" / page).read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
-    rows = [re.findall(r"`([^`]+)`", line) for line in section.splitlines() if line.startswith("|")][2:]
+    rows = [spans for line in section.splitlines() if line.startswith("|") and (spans := re.findall("`([^`]+)`", line))]
     assert rows
     return rows
 
