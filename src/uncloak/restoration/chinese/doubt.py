@@ -19,7 +19,7 @@ from uncloak.restoration.chinese.proposals import Proposals
 from uncloak.restoration.chinese.sounds import is_rare
 from uncloak.restoration.chinese.vocabulary import Vocabulary
 
-P = dict(reach=60, most=7.0, base=12.0, low=0.05, high=0.4, h=8.0, floor=0.0, cross=0.3, sens=0.75, abus=0.5, single=1.0, emoji=10.0, hid=0.3, own=1.0, rare=0.5, all=0, ini=8.0, inif=0.6, thr=0.0)
+P = dict(reach=120, most=7.0, base=20.0, low=0.02, high=0.1, h=10.0, floor=0.0, cross=0.3, sens=0.75, abus=0.5, single=1.0, emoji=10.0, hid=0.3, own=0.7, rare=0.8, anti=0.0, all=0, ini=8.0, inif=0.6, thr=2.7)
 _OF_HAN = arcs.HOMOPHONE | arcs.LOOKALIKE | arcs.SPLIT | arcs.SWAPPED
 _NOISE = arcs.SEPARATOR | arcs.INVISIBLE
 _FOREIGN = arcs.EMOJI | arcs.PINYIN | arcs.INITIALS | arcs.SOUND | _NOISE
@@ -133,7 +133,7 @@ class _Evidence:
             density = gained / (end - start + P["base"])
             return min(1.0, max(0.0, (P["high"] - density) / (P["high"] - P["low"])))
 
-        return Doubts(doubt(han + P["cross"] * foreign), doubt(2 * foreign + P["cross"] * han))
+        return Doubts(doubt(han - P["anti"] * foreign), doubt(2 * foreign + P["cross"] * han))
 
     @staticmethod
     def _share(stretch: Stretch) -> float:

@@ -14,6 +14,7 @@ from uncloak.restoration.chinese.vocabulary import Index, Vocabulary
 
 P = dict(edit=0.7, ww=0.3, wc=0.15, wf=0.4, one=0.7, lam=0.5, cap=2.5, ch=1.0, pw=1.0, off=2.0)
 _SWAP = 5.0
+_TERM_AS_WRITTEN = 11.0  # so that slang is not corrected to the word that it puns on
 _REMEMBERED = 1024  # positions
 _AGAIN = 2.5  # for writing a character once more
 _MOST_PER_SPAN, _MOST_OPENINGS, _MOST_WALKS, _BEAM = 6, 30, 60, 11.0
@@ -40,6 +41,7 @@ class Proposals:
                 word = text[start:end]
                 cost = cost_of(word) or (UNKNOWN_COST if end == start + 1 else None)
                 if cost:
+                    cost = min(cost, _TERM_AS_WRITTEN) if end > start + 1 and self._vocabulary.weight(word) else cost
                     pieces.append(Piece(start, end, word, self._numbers.get(word, UNPAIRED), cost))
             if start and text[start - 1] == text[start]:
                 thrice = text[start - 2 : start - 1] == text[start] or text[start + 1 : start + 2] == text[start]
