@@ -1,12 +1,25 @@
 """Toxicity scoring that sees through disguise. The names below are the public interface."""
 
 from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.lexicon import Match, Term
 from uncloak.restoration.edits import Edit, Restoration
 from uncloak.results import Result, Sentence
 from uncloak.shield import Shield
+
+if TYPE_CHECKING:
+    from uncloak import spark as spark
+else:
+
+    def __getattr__(name: str) -> object:
+        """`uncloak.spark` is imported when it is first used."""
+        if name == "spark":
+            return import_module("uncloak.spark")
+        raise AttributeError(f"module 'uncloak' has no attribute {name!r}")
+
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,11 +1,17 @@
 """Reads a user's lists: terms, allowed words and look-alikes."""
 
 import re
+from collections.abc import Iterable
+from contextlib import ExitStack
 from difflib import get_close_matches
 from pathlib import Path
 
-from uncloak.batch.files import read_lines
-from uncloak.batch.rows import Row, find_header, plain_name, read_csv
+from uncloak.batch.files import Content, read_lines
+from uncloak.batch.formats import delimited, named_format
+from uncloak.batch.header import find_header
+from uncloak.batch.rows import open_table
+from uncloak.batch.table import ReadOptions, Row, plain_name
+from uncloak.batch.values import to_text
 from uncloak.errors import InputError
 from uncloak.lexicon import Term
 from uncloak.restoration.english.lookalikes import parse_table
@@ -18,20 +24,35 @@ _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
 
 
 def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
-    """One term a line, or a CSV with the columns text, category, min_score and exact."""
-    lines = list(read_lines(path, encoding))
-    header = find_header(lines, _TERM_COLUMNS)
-    spreadsheet = path.suffix.lower() in (".csv", ".tsv")
-    if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
-        return [term for row in read_csv(path, encoding, _TERM_COLUMNS) if (term := _term(row))]
+    """One term a line, or a table in any format with the columns text, category, min_score and exact."""
+    with ExitStack() as stack:
+        if (format := named_format(path)) in ("xlsx", "parquet", "json", "jsonl"):
+            return _terms(open_table(path, ReadOptions(encoding, _TERM_COLUMNS), stack).rows)
+        content = Content(path, stack)
+        lines = list(content.lines(encoding))
+        header = find_header(lines, _TERM_COLUMNS)
+        spreadsheet = format in ("csv", "tsv")
+        if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
+            table = delimited.read(content, lines, iter(()), ReadOptions(encoding, _TERM_COLUMNS))
+            if len(table.columns) == 1:
+                _check_single(path, [line.strip().rstrip(",") for line in lines[header[0] :] if line[0] != '"'], ",")
+            return _terms(table.rows)
     entries = [line.strip() for line in lines if not _REMARK.match(line)]
     if spreadsheet:
         entries = [entry.rstrip(",;").strip('"') for entry in entries]
-        if several := [entry for entry in entries if set(entry) & set(",;\t")]:
-            raise InputError(
-                f"{path}: {several[0]!r:.60} has several cells, so add a header: text,category,min_score,exact"
-            )
+        _check_single(path, entries, ",;\t")
     return [Term(entry) for entry in entries if phrase_key(entry)]
+
+
+def _check_single(path: Path, entries: Iterable[str], delimiters: str) -> None:
+    if several := [entry for entry in entries if set(entry) & set(delimiters)]:
+        raise InputError(
+            f"{path}: {several[0]!r:.60} has several cells, so add a header: text,category,min_score,exact"
+        )
+
+
+def _terms(rows: Iterable[Row]) -> list[Term]:
+    return [term for row in rows if (term := _term(row))]
 
 
 def read_lookalikes(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
@@ -46,7 +67,8 @@ def read_lookalikes(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]
 
 
 def _term(row: Row) -> Term | None:
-    cells = {plain_name(name): value.strip() for name, value in row.fields.items()}
+    row.check()
+    cells = {plain_name(name): to_text(value).strip() for name, value in row.fields.items()}
     # A notes column is harmless, but a mistyped name would silently drop a setting.
     for name in cells.keys() - {*_TERM_COLUMNS, *_OTHER_COLUMNS}:
         if (meant := get_close_matches(name, _OTHER_COLUMNS, 1)) and meant[0] not in cells:

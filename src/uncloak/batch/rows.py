@@ -1,100 +1,97 @@
-"""Reads the rows of a JSON Lines or CSV file, and adds fields to a line of JSON."""
+"""The one reader: the rows of a file, a pipe, a folder or a pattern, in any format."""
 
-import csv
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from uncloak.batch.files import describe, read_lines
+from uncloak.batch.files import Content, whole_lines
+from uncloak.batch.formats import binary_format, delimited, named_format, objects, plain
+from uncloak.batch.header import SEARCHED, find_header, split
+from uncloak.batch.shards import find_shards
+from uncloak.batch.table import Format, ReadOptions, Row, Table, plain_name
 from uncloak.errors import InputError
-from uncloak.shield import MAX_LENGTH
 
-_HEADER_SEARCH = 20
+__all__ = ["Row", "find_header", "open_table", "plain_name", "read_csv", "read_json_lines", "read_rows"]
+
+_SIGNATURES: dict[bytes, Format] = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ARRAY_OF_ROWS = re.compile(r"\[\s*[{\]]")
 
 
-@dataclass(frozen=True)
-class Row:
-    place: str  # the file and line, for messages
-    fields: Mapping[str, Any]
-    line: str = ""
+def read_rows(
+    path: Path,
+    encoding: str = "utf-8",
+    any_of: Sequence[str] = ("text",),
+    format: Format | None = None,
+    sheet: str | None = None,
+) -> Iterator[Row]:
+    """A header is the first row that names a column in `any_of`. A row that cannot be parsed raises an error."""
+    for shard in find_shards(path, any_suffix=bool(format)).paths:
+        with ExitStack() as stack:
+            for row in open_table(shard, ReadOptions(encoding, any_of, format, sheet), stack).rows:
+                row.check()
+                yield row
 
-    def get(self, column: str, flag: str = "--column") -> Any:
-        """A field by its name, in any case and with any spaces around it."""
-        names = (
-            [column]
-            if column in self.fields
-            else [name for name in self.fields if plain_name(name) == plain_name(column)]
+
+read_csv = read_json_lines = read_rows
+
+
+def open_table(path: Path, options: ReadOptions, stack: ExitStack) -> Table:
+    """Where no format is given, the content decides it, then the name. The table is open until `stack` is closed."""
+    content = Content(path, stack)
+    if content.start.startswith(_OLD_EXCEL):
+        raise InputError(f"{content.name} is an old or password-protected workbook: save it as a plain .xlsx")
+    signed = next((format for start, format in _SIGNATURES.items() if content.start.startswith(start)), None)
+    format = options.format or signed or named_format(path)
+    if format in ("parquet", "xlsx"):
+        table: Table = binary_format(format).read(content, options)
+        return table
+    return _open_text(content, format, options)
+
+
+def _open_text(content: Content, format: Format | None, options: ReadOptions) -> Table:
+    pieces = content.pieces(options.encoding)
+    first = list(islice(pieces, SEARCHED))  # an array may be one endless line, so no line is joined yet
+    start, pieces, column = "".join(first).lstrip(), chain(first, pieces), options.any_of[0]
+    if start.startswith("[") if format == "json" else format in (None, "jsonl") and _ARRAY_OF_ROWS.match(start):
+        return objects.read_array(content, pieces, column)
+    lines = whole_lines(pieces, content.name)
+    top = list(islice(lines, SEARCHED))
+    named, format = format, options.format or _text_format(top, format, options.any_of, content.name)
+    if format in ("csv", "tsv"):
+        table = delimited.read(content, top, lines, options)
+        if named == "lines":
+            table.notes.append(f"{content.name} was read as a table; --input-format lines takes each line as a text.")
+        return table
+    if format == "lines":
+        return plain.read(content, chain(top, lines), column)
+    if start.partition("\n")[0].strip() == "{":
+        raise InputError(
+            f"{content.name} holds an object that spans lines; expected an array of objects, or one object a line."
+            " If the rows are inside it, pipe them in: jq -c '.messages[]' FILE | uncloak … -i -"
         )
-        if len(names) != 1:
-            listed = ", ".join(map(repr, self.fields)) or "none"
-            raise InputError(f"{self.place}: no field {column!r}; name one with {flag} (the fields are {listed})")
-        return self.fields[names[0]]
-
-    def text(self, column: str) -> str:
-        value = self.get(column)
-        if not isinstance(value, str):
-            raise InputError(f"{self.place}: field {column!r} must be text, not {json.dumps(value):.40}")
-        if len(value) > MAX_LENGTH:
-            raise InputError(f"{self.place}: {len(value):,} characters is over the limit of {MAX_LENGTH:,}")
-        return value
+    return objects.read_lines(content, chain(top, lines))
 
 
-def plain_name(name: str) -> str:
-    return "_".join(name.casefold().split())
-
-
-def read_json_lines(path: Path, encoding: str) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        place = f"{describe(path)}, line {number}"
-        try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "too deep or too large")
-            raise InputError(f'{place}: not JSON ({reason}); expected one object a line, as {{"text": "…"}}') from error
-        if not isinstance(fields, dict):
-            raise InputError(f'{place}: expected one object a line, as {{"text": "…"}}')
-        yield Row(place, fields, line)
-
-
-def with_fields(row: Row, added: Mapping[str, Any]) -> bytes:
-    """The row's own JSON, untouched, with more fields before its last brace."""
-    return f"{row.line[:-1]}, {json.dumps(added, ensure_ascii=False)[1:]}\n".encode(errors="backslashreplace")
-
-
-def read_csv(path: Path, encoding: str, any_of: Sequence[str]) -> Iterator[Row]:
-    """Rows under the first line that names a column in `any_of`. That line also shows the delimiter."""
-    csv.field_size_limit(2 * MAX_LENGTH)
-    lines = read_lines(path, encoding)
-    top = list(islice(lines, _HEADER_SEARCH))
-    if not (found := find_header(top, any_of)):
-        first = top[0].strip() if top else ""
-        raise InputError(f"{path}: no column is named {any_of[0]!r}; the file starts with {first!r:.80}")
-    skipped, delimiter = found
-    reader = csv.reader(chain(top[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        header = [name.strip() for name in next(reader)]
-        if twice := [name for name in header if name and header.count(name) > 1]:
-            raise InputError(f"{path}: two columns are named {twice[0]!r}")
-        for cells in reader:
-            place = f"{path}, line {skipped + reader.line_num}"
-            if any(map(str.strip, cells[len(header) :])):
-                raise InputError(f"{place}: more cells than the header has; put quotes round a text with {delimiter!r}")
-            if any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header:
-                yield Row(place, dict(zip(header, [*cells, *[""] * len(header)], strict=False)))
-    except csv.Error as error:
-        raise InputError(f"{path}, line {skipped + reader.line_num}: {error}; check its quotes") from error
-
-
-def find_header(lines: Sequence[str], any_of: Sequence[str]) -> tuple[int, str] | None:
-    """The index of the header among the first lines, and its delimiter."""
-    wanted = set(map(plain_name, any_of))
-    for index, line in enumerate(lines[:_HEADER_SEARCH]):
-        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            if wanted & {plain_name(cell.strip().strip('"')) for cell in line.split(delimiter)}:
-                return index, delimiter
-    return None
+def _text_format(top: Sequence[str], named: Format | None, any_of: Sequence[str], name: str) -> Format:
+    """JSON Lines goes by any name, and Excel saves a table as .txt."""
+    filled = [line.strip() for line in top if line.strip()]
+    if named in ("json", "jsonl") or (filled and objects.is_object(filled[0])):
+        return "jsonl"
+    if named in ("csv", "tsv"):
+        return named
+    if found := find_header(top, any_of):
+        index, delimiter = found
+        below = next((line for line in top[index + 1 :] if line.strip()), top[index])
+        if named is None or 1 < len(split(top[index], delimiter)) <= len(split(below, delimiter)) + ('"' in below):
+            return "csv"
+    if named:
+        return named
+    if not filled or filled[0].startswith("{") or any(map(objects.is_object, filled)):
+        return "jsonl"
+    raise InputError(
+        f"{name} starts with {filled[0]!r:.80}, which is neither a JSON object nor a header with {any_of[0]!r}:"
+        " name the text's field with --column, or use --input-format lines"
+    )

@@ -1,44 +1,114 @@
-"""Adds fields to every row of a file."""
+"""Adds fields to every row of a file or a corpus."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import tee
+import codecs
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from uncloak.batch.files import PIPE, write_whole
-from uncloak.batch.rows import read_json_lines, with_fields
+from uncloak.batch.fields import PREFIX, Fields
+from uncloak.batch.files import is_stream
+from uncloak.batch.filling import Filling
+from uncloak.batch.formats import named_format
+from uncloak.batch.inputs import Input
+from uncloak.batch.journal import FILE, INPUT, Journal, digest, open_journal
+from uncloak.batch.options import Options, Summary
+from uncloak.batch.outputs import FINISHED, Output, check_apart, is_folder, plan, work_folder
+from uncloak.batch.shards import Shards, find_shards
+from uncloak.batch.table import ReadOptions, listed
+from uncloak.batch.workers import Workers
 from uncloak.errors import InputError
 
-PREFIX = "uncloak_"
-
-
-@dataclass
-class Summary:
-    rows: int = 0
-    languages: Counter[str] = field(default_factory=Counter)
-    renamed: set[str] = field(default_factory=set)  # our fields that the input had already
+__all__ = ["PREFIX", "Options", "Summary", "add_fields"]
 
 
 def add_fields(
-    source: Path, target: Path, fields: Callable[[Iterable[str]], Iterator[dict[str, Any]]], column: str, encoding: str
+    source: Path, target: Path, fields: Fields, column: str, encoding: str, options: Options | None = None
 ) -> Summary:
-    """Streams the rows in order. A field of ours whose name is taken gets a prefix, so that the user's stays."""
-    if PIPE not in (source, target) and target.exists() and target.is_file() and source.samefile(target):
-        raise InputError(f"the output would overwrite the input, {source}: name another file")
-    summary = Summary()
-    rows, ahead = tee(read_json_lines(source, encoding))
-    with write_whole(target) as file:
-        for added, row in zip(fields(row.text(column) for row in ahead), rows, strict=True):
-            named = {}
-            for name, value in added.items():
-                if name in row.fields:
-                    summary.renamed.add(name)
-                while name in row.fields:
-                    name = PREFIX + name
-                named[name] = value
-            file.write(with_fields(row, named))
-            summary.rows += 1
-            summary.languages[added.get("language", "en")] += 1
-    return summary
+    """Streams the rows in order. With more than one worker, `fields` must survive pickling."""
+    options = options or Options()
+    if options.resume and is_stream(target):
+        raise InputError("--resume needs an output file or folder: name one with -o")
+    shards = find_shards(source, any_suffix=bool(options.input_format))
+    reading = ReadOptions(encoding, [column], options.input_format, options.sheet)
+    with ExitStack() as stack:
+        inputs = [Input(path, reading, stack) for path in shards.paths]
+        outputs = plan(inputs, shards.root, target, options.output_format)
+        check_apart([*shards.paths, *options.also_read], [output.path for output in outputs])
+        workers = stack.enter_context(Workers(fields, options.workers))
+        filling = Filling(outputs, column, options, workers)
+        if is_stream(target):
+            filling.fill(outputs[0], target, None)
+        else:
+            folder = work_folder(target, shards.root)
+            if not options.resume and (folder / FILE).exists():
+                options.discarding(folder)
+            settings = _settings(inputs, shards, outputs, reading, options)
+            marker = target / FINISHED if is_folder(target, shards.root) else None
+            with open_journal(folder, settings, options.resume) as journal:
+                _fill_all(filling, outputs, journal)
+                _publish(outputs, journal, marker)
+    filling.summary.add_notes(list(_notes(shards, outputs, options)))
+    return filling.summary
+
+
+def _fill_all(filling: Filling, outputs: Sequence[Output], journal: Journal) -> None:
+    published = journal.files_done == len(outputs)  # in part, perhaps
+    for index, output in enumerate(outputs[: journal.files_done]):
+        if not journal.staged(index).exists() and not (published and output.path.exists()):
+            raise journal.refusal(f"its copy of {output.path.name} is gone")
+    done = Summary(**journal.summary)
+    filling.summary = replace(done, resumed=done.rows + done.dropped)
+    for index in range(journal.files_done, len(outputs)):
+        filling.fill(outputs[index], journal.staged(index), journal)
+        journal.finish_file(vars(filling.summary))
+
+
+def _publish(outputs: Sequence[Output], journal: Journal, marker: Path | None) -> None:
+    """Nothing gets its name until everything is complete. A folder then gets a marker, as Spark's do."""
+    if marker:
+        marker.unlink(missing_ok=True)
+    for index, output in enumerate(outputs):
+        if (staged := journal.staged(index)).exists():
+            output.path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # a file that was private stays so
+                shutil.copymode(output.path, staged)
+            staged.replace(output.path.resolve())
+    if marker:
+        marker.touch()
+
+
+def _settings(
+    inputs: Sequence[Input], shards: Shards, outputs: Sequence[Output], reading: ReadOptions, options: Options
+) -> dict[str, Any]:
+    """What must be the same for a run to resume. --on-error is not among them, so that a stopped run can go on."""
+    files = []
+    for index, each in enumerate(inputs):
+        options.progress("Checking", index / len(inputs), 0)
+        files.append([each.path.relative_to(shards.root).as_posix() if shards.root else "", each.digest()])
+    encoding = reading.encoding
+    with suppress(LookupError):  # the reader reports it
+        encoding = codecs.lookup(encoding).name
+    return {
+        INPUT: digest(files),
+        **options.settings,
+        "--column": reading.any_of[0],
+        "--encoding": encoding,
+        "--input-format": options.input_format,
+        "--output-format": sorted({output.format for output in outputs}),
+        "--sheet": options.sheet,
+        "--fields": None if options.chosen is None else options.chosen or "none",
+        "--drop-above": options.drop_above,
+    }
+
+
+def _notes(shards: Shards, outputs: Sequence[Output], options: Options) -> Iterator[str]:
+    if shards.others:
+        names = listed([path.name for path in shards.others[:3]])
+        yield f"Not read: {len(shards.others):,} of the folder's files, such as {names}."
+    [first, *_] = outputs
+    chosen_for_user = not (options.output_format or is_stream(first.path) or len(outputs) > 1)
+    if chosen_for_user and first.format == "jsonl" != named_format(first.path):
+        yield f"{first.path} holds JSON Lines; --output-format chooses another format."

@@ -43,9 +43,8 @@ def show_scores(out: Console, result: Result) -> None:
     bars = Table.grid(padding=(0, 2))
     for attribute, value in result.scores.items():
         filled = round(value * _BAR)
-        colour = "red" if value >= 0.8 else "yellow" if value >= 0.5 else "green"
         bars.add_row(
-            attribute, f"{value:.2f}", Text.assemble((full * filled, colour), (empty * (_BAR - filled), "dim"))
+            attribute, f"{value:.2f}", Text.assemble((full * filled, _colour(value)), (empty * (_BAR - filled), "dim"))
         )
     out.print()
     out.print(bars)
@@ -59,3 +58,18 @@ def show_scores(out: Console, result: Result) -> None:
     for name, note in notes.items():
         if note:
             out.print(Text.assemble((f"{name}: ", "dim"), visible(note)), soft_wrap=True)
+
+
+def show_sentences(out: Console, original: str, result: Result) -> None:
+    rows = Table.grid(padding=(0, 2))
+    for sentence in result.sentences:
+        value = sentence.scores.get("TOXICITY")
+        score = Text("") if value is None else Text(f"{value:.2f}", _colour(value))
+        rows.add_row(score, Text(visible(original[sentence.start : sentence.end]), overflow="fold"))
+    if result.sentences:
+        out.print()
+        out.print(rows)
+
+
+def _colour(score: float) -> str:
+    return "red" if score >= 0.8 else "yellow" if score >= 0.5 else "green"

@@ -1,32 +1,26 @@
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
+from functools import partial
 
 from uncloak import Shield
+from uncloak.batch.fields import SCORE, SENTENCES, score_fields
 from uncloak.cli import display
-from uncloak.cli.restore import restoration_fields
 from uncloak.cli.texts import Job
-from uncloak.scorers.attributes import ATTRIBUTES
 
 
-def _fields(shield: Shield, texts: Iterable[str], language: str | None) -> Iterator[dict[str, Any]]:
-    for result in shield.score_many(texts, language):
-        yield {
-            **restoration_fields(result.restoration),
-            "terms": [asdict(match) for match in result.terms],
-            "language": result.language,
-            "model": result.model,
-            **dict.fromkeys(ATTRIBUTES),
-            **result.scores,
-        }
+def _job(sentences: bool) -> Job:
+    def show(shield: Shield, text: str, language: str | None) -> None:
+        result, out = shield.score(text, language, sentences), display.console()
+        display.show_restoration(out, text, result.restoration)
+        display.show_scores(out, result)
+        display.show_sentences(out, text, result)
+
+    return Job(
+        "Restore a text and score it.",
+        partial(score_fields, sentences=sentences),
+        lambda shield, text, language: asdict(shield.score(text, language, sentences)),
+        show,
+        (*SCORE, SENTENCES) if sentences else SCORE,
+    )
 
 
-def _show(shield: Shield, text: str, language: str | None) -> None:
-    result, out = shield.score(text, language), display.console()
-    display.show_restoration(out, text, result.restoration)
-    display.show_scores(out, result)
-
-
-JOB = Job(
-    "Restore a text and score it.", _fields, lambda shield, text, language: asdict(shield.score(text, language)), _show
-)
+JOB = replace(_job(sentences=False), with_sentences=_job(sentences=True))

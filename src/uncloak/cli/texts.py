@@ -2,22 +2,35 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from uncloak import InputError, Shield
+from uncloak.batch.fields import SENTENCES, choose
 from uncloak.batch.files import PIPE
+from uncloak.batch.journal import digest
 from uncloak.batch.lists import read_lookalikes, read_terms
-from uncloak.batch.run import PREFIX, Summary, add_fields
-from uncloak.languages import SCORED, declared_language
+from uncloak.batch.options import Options
+from uncloak.cli import file_options as files
+from uncloak.cli.file_run import run_file
+from uncloak.cores import cores
+from uncloak.languages import declared_language
+from uncloak.scorers import model_folder
+from uncloak.scorers.card import Card
 from uncloak.shield import NoShield
 
 Column = Annotated[str, Option(metavar="NAME", help="The field that holds the text.")]
+Source = Annotated[
+    Path | None,
+    Option("--input", "-i", metavar="FILE", help="CSV, JSON Lines, Parquet, xlsx and more; a folder, a pattern, or -."),
+]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the files that are read.")]
+JobFields = Callable[[Shield, Iterable[str], str | None], Iterator[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -25,15 +38,23 @@ class Job:
     """One command. Each function takes a shield, the text or texts, and the declared language."""
 
     help: str
-    fields: Callable[[Shield, Iterable[str], str | None], Iterator[dict[str, Any]]]
+    fields: JobFields
     as_json: Callable[[Shield, str, str | None], dict[str, Any]]
     show: Callable[[Shield, str, str | None], None]
+    names: Sequence[str] = ()  # of its fields, with the one for plain lines first
+    with_sentences: "Job | None" = None  # if it scores
 
 
 def text_command(job: Job) -> Callable[..., None]:
+    scores = job.with_sentences is not None
+    by_sentence = Option("--sentences", help="Score each sentence too.", hidden=not scores)
+    dropping = Option(
+        metavar="[ATTRIBUTE=]SCORE", help="Drop rows that score higher.", hidden=not scores, rich_help_panel=files.FILES
+    )
+
     def command(
         text: Annotated[str | None, Argument(help="One text. For a file, use -i.", show_default=False)] = None,
-        source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="JSON Lines; - is a pipe.")] = None,
+        source: Source = None,
         target: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where the rows go.")] = None,
         as_json: Annotated[bool, Option("--json", help="Print one text's result as JSON.")] = False,
         column: Column = "text",
@@ -45,35 +66,78 @@ def text_command(job: Job) -> Callable[..., None]:
         language: Annotated[str | None, Option(metavar="CODE", help="The texts' language, if known.")] = None,
         negation: Annotated[Literal["remove", "replace", "off"], Option(help='For "not stupid".')] = "remove",
         no_shield: Annotated[bool, Option("--no-shield", help="The scorer alone sees the text as written.")] = False,
+        sentences: Annotated[bool, by_sentence] = False,
+        input_format: files.InputFormat = None,
+        output_format: files.OutputFormat = None,
+        sheet: files.Sheet = None,
+        fields: files.FieldNames = None,
+        drop_above: Annotated[list[str] | None, dropping] = None,
+        on_error: files.OnError = "stop",
+        workers: files.WorkerCount = None,
+        resume: files.Resume = False,
     ) -> None:
         if (text is None) == (source is None):
-            raise InputError("give either a text in quotes, or a file with -i FILE")
+            raise InputError("give either a text in quotes, or a file with -i FILE; a pattern goes in quotes too")
         if target and not source:
             raise InputError("-o goes with -i; for one text, use --json and redirect it")
+        for_files = {"--input-format": input_format, "--output-format": output_format, "--sheet": sheet}
+        for flag, given in {**for_files, "--fields": fields, "--drop-above": drop_above, "--resume": resume}.items():
+            if given and not source:
+                raise InputError(f"{flag} goes with -i FILE")
+        if (sentences or drop_above) and not scores:
+            raise InputError("--sentences and --drop-above go with uncloak score")
         code = None if language is None else declared_language(language)
-        shield = (NoShield if no_shield else Shield)(
-            scorer,
-            [term for path in terms or () for term in read_terms(path, encoding)],
-            [term.text for path in allow or () for term in read_terms(path, encoding)],
-            negation,
-            lookalikes=read_lookalikes(lookalikes, encoding) if lookalikes else None,
-        )
+        banned = [term for path in terms or () for term in read_terms(path, encoding)]
+        allowed = [term.text for path in allow or () for term in read_terms(path, encoding)]
+        glyphs = read_lookalikes(lookalikes, encoding) if lookalikes else None
+        shield = (NoShield if no_shield else Shield)(scorer, banned, allowed, negation, lookalikes=glyphs)
+        work, chosen = _work(job, files.field_names(fields), sentences)
         if source:
-            _report(add_fields(source, target or PIPE, lambda texts: job.fields(shield, texts, code), column, encoding))
+            options = Options(
+                input_format=input_format,
+                output_format=output_format,
+                sheet=sheet,
+                names=work.names,
+                chosen=chosen,
+                plain=job.names[:1] if not scores else () if drop_above and not sentences else None,
+                drop_above=files.thresholds(drop_above or ()),
+                keep_bad=on_error == "keep",
+                workers=workers or cores(),
+                resume=resume,
+                settings={
+                    "the command": job.names[:1] if not scores else "score",
+                    "--scorer": _scorer_identity(scorer),
+                    "--terms": banned and digest([astuple(term) for term in banned]),
+                    "--allow": allowed and digest(allowed),
+                    "--lookalikes": glyphs,
+                    "--negation": negation,
+                    "--language": code,
+                    "--no-shield": no_shield,
+                    "--sentences": work is not job,
+                },
+                also_read=[*(terms or ()), *(allow or ()), *filter(None, [lookalikes])],
+            )
+            run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), column, encoding, options)
         elif as_json:
-            line = json.dumps(job.as_json(shield, text or "", code), ensure_ascii=False) + "\n"
+            line = json.dumps(work.as_json(shield, text or "", code), ensure_ascii=False) + "\n"
             sys.stdout.buffer.write(line.encode(errors="backslashreplace"))
         else:
-            job.show(shield, text or "", code)
+            work.show(shield, text or "", code)
 
     return command
 
 
-def _report(summary: Summary) -> None:
-    notes = [f"{summary.rows:,} {'row' if summary.rows == 1 else 'rows'} written."]
-    if foreign := [(code, count) for code, count in summary.languages.most_common() if code not in SCORED]:
-        counts = ", ".join(f"{code} {count:,}" for code, count in foreign[:5])
-        total = sum(count for _, count in foreign)
-        notes.append(f"{total:,} in another language ({counts}), where only English and Chinese abuse is caught.")
-    notes += [f"The input has its own {name!r}, so ours is {PREFIX + name!r}." for name in sorted(summary.renamed)]
-    print(*notes, file=sys.stderr)
+def _work(job: Job, wanted: list[str] | None, sentences: bool) -> tuple[Job, Sequence[str] | None]:
+    """The job and its fields to write. `--sentences` and `--fields sentences` each imply the other."""
+    fullest = job.with_sentences or job
+    chosen = None if wanted is None else choose(wanted + [SENTENCES] * sentences, fullest.names, "--fields")
+    return fullest if sentences or SENTENCES in (chosen or ()) else job, chosen
+
+
+def _fields(fields: JobFields, shield: Shield, language: str | None, texts: Iterable[str]) -> Iterator[dict[str, Any]]:
+    return fields(shield, texts, language)
+
+
+def _scorer_identity(spec: str) -> str:
+    """A folder that has been trained again is another scorer. A later release's built-in model is not."""
+    return f"model:{Card.read(model_folder(spec)).label}" if spec.startswith("model:") else spec

@@ -5,6 +5,7 @@ from rich.console import Console
 from typer import Option
 
 from uncloak import InputError
+from uncloak.cli.file_options import InputFormat, Sheet
 from uncloak.cli.texts import Column, Encoding
 from uncloak.hanzi.script import chinese_spans
 from uncloak.resources import CHINESE, ENGLISH
@@ -14,7 +15,7 @@ from uncloak.scorers.attributes import ATTRIBUTES
 
 def train(
     target: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the new model.")],
-    source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="Labelled CSV or JSON Lines.")] = None,
+    source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="A file of labelled texts.")] = None,
     label: Annotated[str, Option(metavar="NAME", help="The column that holds the label.")] = "label",
     positive: Annotated[list[str] | None, Option(metavar="VALUE", help="A label that means toxic. Repeatable.")] = None,
     column: Column = "text",
@@ -27,6 +28,8 @@ def train(
     data: Annotated[Path | None, Option(metavar="DIR", help="Rebuild a shipped model from this folder.")] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE", help="With --data: another recipe.")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in the output folder.")] = False,
+    input_format: InputFormat = None,
+    sheet: Sheet = None,
 ) -> None:
     """Fine-tune a model on your labels (-i), or rebuild one from its public data (--data)."""
     if (source is None) == (data is None):
@@ -44,7 +47,7 @@ def train(
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
     if source:
-        rows = read_labelled(source, encoding, column, label, positive or [])
+        rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
         mostly_chinese = 2 * sum(bool(chinese_spans(text)) for text, _ in rows) > len(rows)
         base = model_folder(scorer, language or ("zh" if mostly_chinese else "en"))
         settings = finetune.Settings(base, attribute.upper(), epochs, seed)

@@ -1,6 +1,5 @@
 """Runs a model folder with ONNX Runtime."""
 
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from uncloak.cores import threads
 from uncloak.errors import InputError
 from uncloak.resources import onnx_session
 from uncloak.scorers.card import GRAPH, TOKENIZER, Card
@@ -79,7 +79,7 @@ class Model:
             return session.run(None, {"ids": np.array(batch, np.int64)})[0]
 
         # A batch to a thread wastes less than the threads of ONNX Runtime, which share each small product.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(min(threads(), _MOST_THREADS)) as pool:
             outputs = list(pool.map(run, batches) if len(batches) > 1 else map(run, batches))
         highest = np.full((len(texts), len(self.card.calibration)), -np.inf, np.float32)
         for batch, output in zip(batches, outputs, strict=True):

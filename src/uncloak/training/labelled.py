@@ -4,19 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from uncloak.batch.files import PIPE
-from uncloak.batch.rows import read_csv, read_json_lines
+from uncloak.batch.rows import read_rows
+from uncloak.batch.table import Format
 from uncloak.errors import InputError
 
 FEWEST_OF_EACH = 10
 
 
 def read_labelled(
-    path: Path, encoding: str, column: str, label: str, positive: Sequence[str]
+    path: Path,
+    encoding: str,
+    column: str,
+    label: str,
+    positive: Sequence[str],
+    format: Format | None = None,
+    sheet: str | None = None,
 ) -> list[tuple[str, bool]]:
     """Each text with whether its label is one of `positive`. Rows with no text or no label are left out."""
-    json_lines = path == PIPE or path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-    rows = read_json_lines(path, encoding) if json_lines else read_csv(path, encoding, [column])
+    rows = read_rows(path, encoding, [column], format, sheet)
     pairs = [(row.text(column), _plain(row.get(label, "--label"))) for row in rows if row.get(column) is not None]
     pairs = [(text, value) for text, value in pairs if text.strip() and value]
     counts = Counter(value for _, value in pairs)
@@ -35,8 +40,8 @@ def read_labelled(
 
 
 def _plain(value: object) -> str:
-    """A label as spreadsheets and programs variously write it: 1, 1.0, "TRUE" and true are one label."""
-    text = "" if value is None else str(value).strip().casefold()
+    """A label as spreadsheets and programs variously write it: 1, 1.0, "TRUE" and true are one label. NaN is none."""
+    text = "" if value is None or value != value else str(value).strip().casefold()
     try:
         return f"{float(text.replace(',', '.')):.12g}"
     except ValueError:

@@ -1,0 +1,64 @@
+"""Groups rows into the chunks that are scored and journalled, and finds each chunk's answers."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from uncloak.batch.fields import Answer
+from uncloak.batch.journal import INPUT, Journal, digest
+from uncloak.batch.table import Row
+from uncloak.batch.workers import Workers
+
+# A chunk depends on the rows alone, so neither the number of workers nor a resume can change a score's last digit.
+ROWS, _SIZE = 64, 200_000
+
+
+@dataclass(frozen=True)
+class Item:
+    row: Row
+    text: str | None  # None in a bad row
+    error: str | None
+    position: float  # how many bytes of the run's input lie before it, roughly
+
+
+@dataclass
+class Chunk:
+    items: list[Item]
+    answers: list[Answer] = field(default_factory=list)  # one for each good row
+    resumed: bool = False
+
+    def texts(self) -> list[str]:
+        return [item.text for item in self.items if item.text is not None]
+
+
+def answered(
+    items: Iterator[Item], workers: Workers, journal: Journal | None, needed: Collection[str] | None
+) -> Iterator[Chunk]:
+    """Takes answers from the journal while it has them, then from the workers. Only `needed` fields are stored."""
+    if journal:
+        for rows, texts, answers in journal.chunks():
+            chunk = Chunk(list(islice(items, rows)), answers, resumed=True)
+            if _digest(chunk) != texts:
+                raise journal.refusal(f"{INPUT} has changed")
+            yield chunk
+    for chunk, answers in workers.map((chunk, chunk.texts()) for chunk in _chunks(items)):
+        chunk.answers = [{name: each[name] for name in each if needed is None or name in needed} for each in answers]
+        if journal:
+            journal.add_chunk(len(chunk.items), _digest(chunk), chunk.answers)
+        yield chunk
+
+
+def _digest(chunk: Chunk) -> str:
+    return digest([item.text for item in chunk.items])
+
+
+def _chunks(items: Iterator[Item]) -> Iterator[Chunk]:
+    some, size = [], 0
+    for item in items:
+        some.append(item)
+        size += item.row.size()
+        if len(some) == ROWS or size > _SIZE:
+            yield Chunk(some)
+            some, size = [], 0
+    if some:
+        yield Chunk(some)

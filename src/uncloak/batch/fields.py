@@ -1,0 +1,65 @@
+"""The fields that we add to a row, in a file or in Spark."""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from uncloak.batch.table import listed, matching
+from uncloak.errors import InputError
+from uncloak.restoration.edits import Restoration
+from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.shield import Shield
+
+PREFIX = "uncloak_"
+RESTORE = ("restored", "edits")
+SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)
+CENSOR = ("censored",)
+SENTENCES, ERROR, RAW = "sentences", "error", "raw"
+
+Answer = dict[str, Any]
+Fields = Callable[[Iterable[str]], Iterator[Answer]]
+"""From texts to our fields for each."""
+
+
+def restoration_fields(restoration: Restoration) -> Answer:
+    return {"restored": restoration.text, "edits": [asdict(edit) for edit in restoration.edits]}
+
+
+def restore_fields(shield: Shield, texts: Iterable[str], language: str | None) -> Iterator[Answer]:
+    return (restoration_fields(shield.restore(text)) for text in texts)
+
+
+def censor_fields(shield: Shield, texts: Iterable[str], language: str | None) -> Iterator[Answer]:
+    return ({"censored": shield.censor(text)} for text in texts)
+
+
+def score_fields(
+    shield: Shield, texts: Iterable[str], language: str | None, sentences: bool = False
+) -> Iterator[Answer]:
+    for result in shield.score_many(texts, language, sentences):
+        yield {
+            **restoration_fields(result.restoration),
+            "terms": [asdict(match) for match in result.terms],
+            "language": result.language,
+            "model": result.model,
+            **dict.fromkeys(ATTRIBUTES),
+            **result.scores,
+            **({SENTENCES: [asdict(sentence) for sentence in result.sentences]} if sentences else {}),
+        }
+
+
+def choose(wanted: Iterable[str], names: Sequence[str], setting: str) -> tuple[str, ...]:
+    """Those of our fields that a user names, in any case."""
+    chosen = []
+    for name in wanted:
+        if not (found := matching(name, names)):
+            raise InputError(f"{setting} takes {listed(names)}, not {name!r}")
+        chosen += found
+    return tuple(dict.fromkeys(chosen))
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """A field of ours whose name is taken gets a prefix, so that the user's stays."""
+    while name in taken:
+        name = PREFIX + name
+    return name
