@@ -35,6 +35,7 @@ def test_lists_as_people_save_them(tmp_path, name, content, terms):
         (b"text,min_score\na,0,9\n", "line 2: more cells"),
         (b"text,minscore\na,0.2\n", "minscore"),
         (b"zorblat,rival,0.5\n", "add a header"),
+        (b"text\nzorblat,rival,0.5\n", "add a header"),
         ("café".encode("cp1252"), "--encoding"),
         ("zorblat".encode("utf-16-le"), "--encoding"),
     ],
@@ -51,3 +52,10 @@ def test_lookalikes(tmp_path):
     (tmp_path / "a.txt").write_text("4 a\n")
     with pytest.raises(InputError, match="line 1"):
         read_lookalikes(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.jsonl", "a.json", "a.tsv"])
+def test_a_list_may_have_any_format(save, name):
+    rows = [("zorblat", "rival", 0.75, True), ("free coins", None, None, None)]
+    names = ("Term", "category", "min_score", "exact")
+    assert read_terms(save(name, [dict(zip(names, row, strict=True)) for row in rows])) == FULL

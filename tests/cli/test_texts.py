@@ -34,6 +34,13 @@ def test_one_text_for_a_program(cli):
     assert list(result) == ["scores", "language", "restoration", "scored_text", "terms", "model", "sentences"]
 
 
+def test_one_text_by_sentence(cli):
+    text = "Thanks for the help. You are an 1d10t."
+    first, second = json.loads(cli("score", "--json", "--sentences", text)[1])["sentences"]
+    assert first["scores"]["TOXICITY"] < 0.5 < second["scores"]["TOXICITY"]
+    assert f"{second['scores']['TOXICITY']:.2f}  You are an 1d10t." in cli("score", "--sentences", text)[1]
+
+
 def test_a_file_keeps_its_rows_and_fields(cli, tmp_path):
     source, target = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     lines = ['{"id": 1.10, " Text": "you 1d10t"}', '{"text":"Das Wetter ist heute sehr schön \\ud800","model":"mine"}']
@@ -100,7 +107,21 @@ def test_a_bad_file_gets_one_line_and_loses_nothing(cli, tmp_path, content, caus
         ("score a --scorer nope", "unknown scorer"),
         ("score a --scorer model:nowhere", "has no model.json"),
         ("score a --terms nowhere.txt", "nowhere.txt"),
-        ("score -i .", ".: "),
+        ("score -i nowhere/*.csv", "no files to read"),
+        ("score -i nowhere.csv", "nowhere.csv: No such file"),
+        ("score -i in.jsonl -o .", "is a folder"),
+        ("score -i in.jsonl --fields TOXIC", "'TOXICITY'"),
+        ("censor -i in.jsonl --fields sentences", "'censored'"),
+        ("score -i in.jsonl --drop-above 80", "from 0 to 1"),
+        ("score -i in.jsonl --drop-above nan", "from 0 to 1"),
+        ("score -i in.jsonl --drop-above SPAM=0.5", "'INSULT'"),
+        ("restore -i in.jsonl --drop-above 0.5", "go with uncloak score"),
+        ("score -i in.jsonl --resume", "-o"),
+        ("score -i in.jsonl --workers 0", "--workers"),
+        ("score -i in.jsonl --input-format xml", "xml"),
+        ("score -i in.jsonl --output-format lines", "--fields"),
+        ("censor -i in.jsonl --output-format lines --on-error keep", "no room for an error"),
+        ("score a --fields TOXICITY", "goes with -i"),
         ("score -i in.jsonl -o ./in.jsonl", "overwrite the input"),
         ("score -i in.jsonl -o no/out.jsonl", "no folder"),
         ("score -i in.jsonl --encoding klingon", "klingon"),

@@ -37,12 +37,12 @@ def read_lines(content: Content, lines: Iterator[str]) -> Table:
 
 
 def _line_row(place: str, line: str) -> Row:
-    line = line.lstrip("\ufeff").strip()
+    raw, line = line.rstrip("\r\n"), line.lstrip("\ufeff").strip()
     try:
         fields = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
-        return Row(place, {}, problem=f"not JSON ({_reason(error)}); {_EXPECTED}", raw=line)
-    return Row(place, fields, line) if isinstance(fields, dict) else Row(place, {}, problem=_EXPECTED, raw=line)
+        return Row(place, {}, problem=f"not JSON ({_reason(error)}); {_EXPECTED}", raw=raw)
+    return Row(place, fields, line) if isinstance(fields, dict) else Row(place, {}, problem=_EXPECTED, raw=raw)
 
 
 def _reason(error: Exception) -> str:
@@ -90,7 +90,11 @@ class _Items:
             try:
                 item, end = _DECODER.raw_decode(self._text, self._at)
             except (ValueError, RecursionError) as error:
-                if len(self._text) - self._at > LONGEST_ROW or not self._refill():
+                if len(self._text) - self._at > LONGEST_ROW:
+                    raise InputError(
+                        f"{place}: not JSON ({_reason(error)}), or over {LONGEST_ROW:,} characters"
+                    ) from error
+                if not self._refill():
                     raise InputError(f"{place}: not JSON ({_reason(error)})") from error
             else:
                 if end + 2 < len(self._text) or not self._refill():  # "1e+" may be the start of a number

@@ -1,0 +1,139 @@
+"""On a real cluster of two executors, each in a JVM of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+import uncloak
+from uncloak import InputError, Shield
+from uncloak.scorers.attributes import ATTRIBUTES
+
+TEXTS = ["you are an 1d!0t", "Thanks. Try z0rblat!", "", None, "not stupid", "Das Wetter ist heute sehr schön", "😀\0"]
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    pyspark = pytest.importorskip("pyspark")
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Spark needs Java")
+    # Executors keep their work under Spark's home, and have to be told the version of Scala.
+    home, installed = tmp_path_factory.mktemp("spark"), Path(pyspark.__file__).parent
+    for name in ("bin", "jars", "python"):
+        (home / name).symlink_to(installed / name)
+    environment = {"SPARK_HOME": home, "SPARK_SCALA_VERSION": "2.13", "SPARK_LOCAL_IP": "127.0.0.1"}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {**environment, "PYSPARK_PYTHON": sys.executable}.items():
+            patch.setenv(name, str(value))
+        settings = {
+            "spark.executor.memory": "600m",
+            "spark.executorEnv.PYTHONPATH": str(Path(uncloak.__file__).parents[1]),
+            "spark.scheduler.minRegisteredResourcesRatio": 1,
+            "spark.cores.max": 2,
+            "spark.scheduler.maxRegisteredResourcesWaitingTime": "300s",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": 5,
+            "spark.task.maxFailures": 1,
+            "spark.ui.enabled": False,
+        }
+        session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+def test_the_cluster_gives_what_one_process_does(spark):
+    shield, rows = Shield(terms=["zorblat"]), [(n, text, [n]) for n, text in enumerate(TEXTS * 6)]
+    frame = spark.createDataFrame(rows, "id long, `The.Body` string, tags array<int>")
+    scored = uncloak.spark.score(frame, "the.body", shield, sentences=True)
+    ours = ["restored", "edits", "terms", "language", "model", *ATTRIBUTES, "sentences"]
+    assert scored.columns == [*frame.columns, *ours]
+    for given, row in zip(rows, scored.collect(), strict=True):
+        found = row.asDict(recursive=True)
+        assert row[:3] == given
+        if given[1] is None:
+            assert [found[name] for name in ours] == [None] * len(ours)
+            continue
+        result = shield.score(given[1], sentences=True)
+        assert {name: found[name] for name in ATTRIBUTES} == pytest.approx(result.scores, abs=1e-4)
+        assert (row.restored, row.language, row.model) == (result.restoration.text, result.language, result.model)
+        assert [{**edit, "kinds": tuple(edit["kinds"])} for edit in found["edits"]] == [
+            asdict(edit) for edit in result.restoration.edits
+        ]
+        assert found["terms"] == [asdict(match) for match in result.terms]
+        for ours_, expected in zip(found["sentences"], result.sentences, strict=True):
+            assert ours_ == {**asdict(expected), "scores": pytest.approx(expected.scores, abs=1e-4)}
+
+
+def test_each_executor_loads_a_scorer_once(spark, tmp_path):
+    def note(event):
+        with (tmp_path / "log").open("a") as file:
+            print(event, os.getpid(), file=file)
+
+    class Scorer:
+        def __reduce__(self):
+            return Scorer, (), "loaded"
+
+        def __setstate__(self, state):
+            note(state)
+
+        def __call__(self, texts):
+            note("scored")
+            return [0.25] * len(texts)
+
+    frame = spark.range(80, numPartitions=8).selectExpr("cast(id as string) text")
+    rows = uncloak.spark.score(frame, shield=Shield(Scorer()), fields=["toxicity", "INSULT"]).collect()
+    assert [tuple(row) for row in rows] == [(str(number), 0.25, None) for number in range(80)]
+    events = (tmp_path / "log").read_text().splitlines()
+    loaded = [event for event in events if event.startswith("loaded")]
+    assert (len(loaded), len(set(loaded)), len(events)) == (2, 2, 2 + 16)
+
+
+def test_awkward_rows_and_names(spark):
+    texts = "explode(array(repeat('a', 1000001), cast(x'6869ff' as string))) text"
+    frame = spark.range(1, numPartitions=1).selectExpr(texts, "7 toxicity", "'mine' error")
+    scored = uncloak.spark.score(frame, fields=["restored", "TOXICITY"], on_error="keep").drop("text")
+    long, broken = (row.asDict() for row in scored.collect())
+    assert list(long) == ["toxicity", "error", "restored", "uncloak_TOXICITY", "uncloak_error"]
+    assert (long["toxicity"], long["error"], long["uncloak_TOXICITY"]) == (7, "mine", None)
+    assert "1,000,001 characters" in long["uncloak_error"]
+    assert (broken["restored"], broken["uncloak_error"]) == ("hi\ufffd", None)
+    with pytest.raises(Exception, match='on_error="keep"'):
+        uncloak.spark.score(frame).collect()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"column": "body"}, "the fields are 'id', 'text'"),
+        ({"column": "id"}, "must hold strings"),
+        ({"fields": ["TOXIC"]}, "'TOXICITY'"),
+        ({"on_error": "skip"}, "stop or keep"),
+    ],
+)
+def test_bad_arguments_fail_on_the_driver(spark, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        uncloak.spark.score(spark.range(1).selectExpr("id", "'a' text"), **arguments)
+
+
+def test_the_example_in_the_docs(spark):
+    page = (Path(__file__).parents[1] / "docs" / "spark.md").read_text(encoding="utf-8")
+    [code] = re.findall(r"```py\n(.*?)```", page, re.S)
+    exec(code, {"spark": spark})
+
+
+def test_nothing_heavy_is_imported_before_it_is_used():
+    code = (
+        "import sys, uncloak; uncloak.spark.score; import uncloak.cli.main;"
+        "print([name for name in ('pyspark', 'pyarrow', 'openpyxl', 'pandas', 'backports.zstd') if name in sys.modules])"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_without_spark_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+    with pytest.raises(ModuleNotFoundError, match=r"\.\[spark\]"):
+        uncloak.spark.score(None)
