@@ -69,9 +69,7 @@ def main() -> None:
         f"{GROWTH} times the rows take {long / two:.1f} times the time and {long_memory / memory:.2f} times the memory"
     )
     hours = 2 * long / len(texts) * 1e9 / 3600
-    print(
-        f"a billion rows take {hours:,.0f} core-hours: {hours / 64 / 24:.1f} days on 64 cores, ${0.04 * hours:,.0f} at 4 cents"
-    )
+    print(f"a billion rows take {hours:,.0f} core-hours")
 
 
 if __name__ == "__main__":

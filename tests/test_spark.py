@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 from dataclasses import asdict
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -46,14 +48,17 @@ def spark(tmp_path_factory):
 
 
 def test_the_cluster_gives_what_one_process_does(spark):
-    shield, rows = Shield(terms=["zorblat"]), [(n, text, [n]) for n, text in enumerate(TEXTS * 6)]
-    frame = spark.createDataFrame(rows, "id long, `The.Body` string, tags array<int>")
+    shield, when = Shield(terms=["zorblat"]), datetime(2024, 2, 1, 9, 30)
+    rows = [(number, text, {"a": [number]}, when, Decimal("1.10")) for number, text in enumerate(TEXTS * 6)]
+    frame = spark.createDataFrame(
+        rows, "id long, `The.Body` string, m map<string,array<int>>, t timestamp, d decimal(4,2)"
+    )
     scored = uncloak.spark.score(frame, "the.body", shield, sentences=True)
     ours = ["restored", "edits", "terms", "language", "model", *ATTRIBUTES, "sentences"]
-    assert scored.columns == [*frame.columns, *ours]
+    assert (scored.columns, scored.schema.fields[:5]) == ([*frame.columns, *ours], frame.schema.fields)
     for given, row in zip(rows, scored.collect(), strict=True):
         found = row.asDict(recursive=True)
-        assert row[:3] == given
+        assert row[:5] == given
         if given[1] is None:
             assert [found[name] for name in ours] == [None] * len(ours)
             continue
@@ -128,7 +133,7 @@ def test_the_example_in_the_docs(spark):
 def test_nothing_heavy_is_imported_before_it_is_used():
     code = (
         "import sys, uncloak; uncloak.spark.score; import uncloak.cli.main;"
-        "print([name for name in ('pyspark', 'pyarrow', 'openpyxl', 'pandas', 'backports.zstd') if name in sys.modules])"
+        "print(sorted({'pyspark', 'pyarrow', 'openpyxl', 'pandas', 'backports.zstd'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 

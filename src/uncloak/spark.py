@@ -57,8 +57,11 @@ def score(
     added = {_free_name(name, dataframe.columns): name for name in (*names, *[ERROR] * (on_error == "keep"))}
     ours = [StructField(name, from_arrow_type(field_type(usual))) for name, usual in added.items()]
     pickled = cloudpickle.dumps(shield or Shield())  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
-    work = partial(_score_batches, pickled, found[0], added)
-    return dataframe.mapInArrow(work, StructType([*dataframe.schema.fields, *ours]))
+    # mapInArrow fails on a name that has a dot in it or is there twice, so the columns travel under their numbers.
+    numbered = dataframe.toDF(*(f"_{index}" for index in range(len(dataframe.columns))))
+    work = partial(_score_batches, pickled, dataframe.columns.index(found[0]), added)
+    scored = numbered.mapInArrow(work, StructType([*numbered.schema.fields, *ours]))
+    return scored.toDF(*dataframe.columns, *added)
 
 
 def _free_name(name: str, columns: Iterable[str]) -> str:
@@ -77,7 +80,7 @@ def _shield(pickled: bytes) -> Shield:
 
 
 def _score_batches(
-    pickled: bytes, column: str, added: Mapping[str, str], batches: Iterable["pyarrow.RecordBatch"]
+    pickled: bytes, column: int, added: Mapping[str, str], batches: Iterable["pyarrow.RecordBatch"]
 ) -> Iterator["pyarrow.RecordBatch"]:
     import pyarrow
 
