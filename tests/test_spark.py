@@ -41,6 +41,8 @@ def spark(tmp_path_factory):
             "spark.sql.execution.arrow.maxRecordsPerBatch": 5,
             "spark.task.maxFailures": 1,
             "spark.ui.enabled": False,
+            # Short-lived JVMs start sooner without the optimising compiler.
+            **{f"spark.{side}.extraJavaOptions": "-XX:TieredStopAtLevel=1" for side in ("driver", "executor")},
         }
         session = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
         yield session

@@ -59,3 +59,8 @@ def test_a_list_may_have_any_format(save, name):
     rows = [("zorblat", "rival", 0.75, True), ("free coins", None, None, None)]
     names = ("Term", "category", "min_score", "exact")
     assert read_terms(save(name, [dict(zip(names, row, strict=True)) for row in rows])) == FULL
+
+
+def test_a_workbook_needs_a_header(save):
+    with pytest.raises(InputError, match="add a header"):
+        read_terms(save("a.xlsx", [{"zorblat": "free coins"}]))

@@ -52,6 +52,10 @@ FORMS = {
     "tabs as .txt": ("a.txt", 'id\ttext\n007\tNA\n2\t"one, two; ""three""\nfour"\n3\t\n\tcafé\n'),
     "empty rows": ("a.csv", "\n,\n" + CSV.replace("NA\n", "NA\n\n,\n  \n") + "\n\n"),
     "title": ("a.csv", "Comments of March,\nExported: 1 April,by Ann\n" + CSV),
+    "title with a comma": ("a.csv", "Our comments, unsorted\n" + CSV),
+    "title like a column": ("a.csv", "TEXT\n" + SEMICOLONS),
+    "title like a column, padded": ("a.csv", "Text;\n;\n" + SEMICOLONS),
+    "quoted header": ("a.csv", CSV.replace("id,text", '"id", "text"')),
     "title, apart": ("a.csv", "Comments,March\n\n" + CSV),
     "header in capitals": ("a.csv", CSV.replace("id,text", " ID , Text ")),
     "spaces after commas": ("a.csv", 'id, text\n007, NA\n2, "one, two; ""three""\nfour"\n3, \n, café\n'),
@@ -118,6 +122,7 @@ def test_a_text_is_kept_as_written(tmp_path, name, content, texts):
     [
         ("a.csv", "Report\nid;Body\n1;hi\n", r"--column \(the fields are 'id', 'Body'\)"),
         ("a.csv", "user,type,body\nann,text,hi\nbob,text,ho\n", "the fields are 'user', 'type', 'body'"),
+        ("a.csv", "user, type, body\nann, text, hi\n", "the fields are 'user', 'type', 'body'"),
         ("a.csv", "text,text\na,b\n", "two columns are named 'text'"),
         ("a.csv", "Text,TEXT\na,b\n", "several fields could be 'text'"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,well, no\n', "line 4: more cells"),

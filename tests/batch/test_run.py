@@ -6,6 +6,7 @@ import gzip
 import itertools
 import json
 import os
+import select
 import subprocess
 import sys
 import tracemalloc
@@ -86,6 +87,17 @@ def test_pipes_carry_every_format(save, load, tmp_path, source, target):
     given = gzip.compress(save(f"in.{source}", ROWS).read_bytes())
     (tmp_path / f"out.{target}").write_bytes(subprocess.run(command, input=given, capture_output=True).stdout)
     assert [{name: row[name] for name in ROWS[0]} for row in load(tmp_path / f"out.{target}")] == ROWS
+
+
+@pytest.mark.parametrize(("flags", "line"), [([], '{{"text": "{}"}}\n'), (["--input-format", "lines"], "{}\n")])
+def test_a_slow_pipe_is_answered_row_by_row(flags, line):
+    command = [sys.executable, "-m", "uncloak", "censor", "-i", "-", *flags]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        for text, censored in (("you 1d10t", "you *****"), ("hi", "hi")):
+            print(line.format(text), end="", file=process.stdin, flush=True)
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert json.loads(process.stdout.readline())["censored"] == censored
+        process.communicate()
 
 
 TEXTS = st.lists(st.sampled_from([*'a ,;"\r\n\t\0\x1b=😀\ufeff\u2028<&', "_x0041_"]), max_size=8).map("".join)
@@ -323,7 +335,8 @@ def test_rows_are_not_passed_by_a_threshold_that_cannot_be_judged(jsonl, tmp_pat
 def test_a_folder_becomes_a_folder(cli, save, load, tmp_path):
     save("in/a.csv", ROWS[:1]), save("in/en/b.parquet", ROWS)
     (tmp_path / "in/c.json.gz").write_bytes(gzip.compress(b'{"text": "c"}\n'))
-    (tmp_path / "in/logo.png").touch()
+    for name in ("logo.png", "_old.csv", "_SUCCESS"):
+        (tmp_path / "in" / name).touch()
 
     def run(name, *flags):
         err = cli("censor", "-i", tmp_path / "in", "-o", tmp_path / name, *flags)[2]
@@ -331,10 +344,10 @@ def test_a_folder_becomes_a_folder(cli, save, load, tmp_path):
 
     names, err = run("out")
     assert names == run("out")[0] == ["_SUCCESS", "a.csv", "c.json.gz", "en", "en/b.parquet"]
-    assert all(part in err for part in ("4 rows written", "Not read: 1", "logo.png"))
+    assert all(part in err for part in ("4 rows written", "Not read: 2", "_old.csv", "logo.png"))
     assert load(tmp_path / "out/en/b.parquet")[0]["censored"] == "you *****"
     assert gzip.decompress((tmp_path / "out/c.json.gz").read_bytes()) == b'{"text": "c", "censored": "c"}\n'
-    assert run("tables", "--output-format", "tsv")[0] == ["_SUCCESS", "a.tsv", "c.tsv.gz", "en", "en/b.tsv"]
+    assert run("v1.2", "--output-format", "tsv")[0] == ["_SUCCESS", "a.tsv", "c.tsv.gz", "en", "en/b.tsv"]
     assert "holds other files" in run("out", "--output-format", "tsv")[1]
     save("in/a.jsonl", ROWS)
     assert "would both be written" in run("new", "--output-format", "tsv")[1]

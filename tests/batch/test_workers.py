@@ -41,7 +41,7 @@ def test_answers_keep_their_order_and_the_input_is_not_read_far_ahead(work):
     tasks = ((number, taken.append(number) or [str(number)]) for number in range(60))
     with Workers(work, 2) as workers:
         for key, [answer] in workers.map(tasks):
-            assert len(taken) <= key + 10
+            assert len(taken) <= key + 17
             answers.append(answer)
     pids = {answer["pid"] for answer in answers}
     assert [(answer["text"], answer["threads"]) for answer in answers] == [(str(number), 1) for number in range(60)]

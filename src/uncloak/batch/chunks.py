@@ -9,8 +9,8 @@ from uncloak.batch.journal import INPUT, Journal, digest
 from uncloak.batch.table import Row
 from uncloak.batch.workers import Workers
 
-# A chunk depends on the rows alone, so neither the number of workers nor a resume can change a score's last digit.
-ROWS, _SIZE = 64, 200_000
+# A file's chunks depend on its rows alone, so neither the workers nor a resume can change a score's last digit.
+_ROWS, _SIZE = 64, 200_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Item:
     text: str | None  # None in a bad row
     error: str | None
     position: float  # how many bytes of the run's input lie before it, roughly
+    pause: bool = False  # the next row may be long in coming
 
 
 @dataclass
@@ -41,7 +42,7 @@ def answered(
             if _digest(chunk) != texts:
                 raise journal.refusal(f"{INPUT} has changed")
             yield chunk
-    for chunk, answers in workers.map((chunk, chunk.texts()) for chunk in _chunks(items)):
+    for chunk, answers in workers.map(_tasks(items)):
         chunk.answers = [{name: each[name] for name in each if needed is None or name in needed} for each in answers]
         if journal:
             journal.add_chunk(len(chunk.items), _digest(chunk), chunk.answers)
@@ -52,13 +53,15 @@ def _digest(chunk: Chunk) -> str:
     return digest([item.text for item in chunk.items])
 
 
-def _chunks(items: Iterator[Item]) -> Iterator[Chunk]:
-    some, size = [], 0
+def _tasks(items: Iterator[Item]) -> Iterator[tuple[Chunk, list[str]] | None]:
+    chunk, size = Chunk([]), 0
     for item in items:
-        some.append(item)
+        chunk.items.append(item)
         size += item.row.size()
-        if len(some) == ROWS or size > _SIZE:
-            yield Chunk(some)
-            some, size = [], 0
-    if some:
-        yield Chunk(some)
+        if len(chunk.items) == _ROWS or size > _SIZE or item.pause:
+            yield chunk, chunk.texts()
+            chunk, size = Chunk([]), 0
+        if item.pause:
+            yield None
+    if chunk.items:
+        yield chunk, chunk.texts()

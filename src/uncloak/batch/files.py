@@ -3,11 +3,12 @@
 import codecs
 import io
 import os
+import select
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -27,6 +28,13 @@ def describe(path: Path) -> str:
 def is_stream(path: Path) -> bool:
     """A pipe or a device: it can be read only once, and cannot be replaced."""
     return path == PIPE or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def pipe_is_silent(seconds: float) -> bool:
+    """Whether standard input is still open, and brings nothing more for so long."""
+    with suppress(OSError, ValueError):  # Windows cannot tell
+        return not select.select([sys.stdin], [], [], seconds)[0]
+    return False
 
 
 class Content:

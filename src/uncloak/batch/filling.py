@@ -8,7 +8,7 @@ from uncloak.batch.chunks import Chunk, Item, answered
 from uncloak.batch.columns import Columns
 from uncloak.batch.compression import Sink
 from uncloak.batch.fields import ERROR, RAW, Answer, free_name
-from uncloak.batch.files import write_whole
+from uncloak.batch.files import PIPE, pipe_is_silent, write_whole
 from uncloak.batch.formats.writer import Layout, Writer
 from uncloak.batch.journal import Journal
 from uncloak.batch.options import Options, Summary
@@ -17,7 +17,8 @@ from uncloak.batch.table import Row, matching
 from uncloak.batch.workers import Workers
 from uncloak.errors import InputError
 
-_KEEP = "to keep such rows, add --on-error keep"
+_FLAG = "add --on-error keep"
+_PATIENCE = 0.1  # seconds that a chunk waits for more rows from a pipe
 
 
 class Filling:
@@ -50,7 +51,7 @@ class Filling:
             writer = output.writer(sink, Layout(self._column, columns, added))
             try:
                 for chunk in chain([first], chunks):
-                    self._write(chunk, writer, names, chosen is None, columns.headings)
+                    self._write(chunk, writer, names, only=chosen is not None)
                     file.flush()
                 writer.finish()
                 sink.finish()
@@ -73,20 +74,23 @@ class Filling:
 
     def _items(self, output: Output) -> Iterator[Item]:
         for each in output.inputs:
+            live, pause = each.path == output.path == PIPE, False  # as in `tail -f chat.jsonl | uncloak …`
             with each.open() as table:
                 table.keep_empty = output.format == "lines"  # so that the lines of the two files match
                 for row in table.rows:
-                    yield self._item(row, self._starts[each] + each.size * table.share_read())
+                    pause = live and pipe_is_silent(0 if pause else _PATIENCE)
+                    yield Item(row, *self._text(row), self._starts[each] + each.size * table.share_read(), pause)
                 self.summary.skipped += table.skipped
                 self.summary.add_notes(table.notes)
 
-    def _item(self, row: Row, position: float) -> Item:
+    def _text(self, row: Row) -> tuple[str | None, str | None]:
+        """The row's text, or else what is wrong with it."""
         try:
-            return Item(row, row.text(self._column), None, position)
+            return row.text(self._column), None
         except InputError as error:
             if not self._options.keep_bad:
-                raise InputError(f"{error}; {_KEEP}") from error
-            return Item(row, None, str(error), position)
+                raise InputError(f"{error}; to keep such rows, {_FLAG}") from error
+            return None, str(error)
 
     def _check_column(self, chunk: Chunk) -> None:
         """If none of a run's first rows has the column, the fault is not theirs."""
@@ -94,31 +98,35 @@ class Filling:
         if rows and not self._rows_done() and not any(matching(self._column, row.fields) for row in rows):
             rows[0].get(self._column)
 
-    def _write(self, chunk: Chunk, writer: Writer, names: Sequence[str], all_: bool, header: Container[str]) -> None:
+    def _write(self, chunk: Chunk, writer: Writer, names: Sequence[str], only: bool) -> None:
+        """`names` are the fields that every row gets. With `only`, a row gets no others."""
         answers = iter(chunk.answers)
         for item in chunk.items:
             answer = {} if item.error else next(answers)
             if "language" in answer:
                 self.summary.languages[answer["language"]] += 1
-            if answer and self._is_above(answer):
+            if not item.error and self._is_above(answer):
                 self.summary.dropped += 1
                 continue
-            ours = answer if answer and all_ else {name: answer.get(name) for name in names}
-            error = item.error
-            if not error and (misfit := writer.misfit(item.row, ours)):
-                error = f"{item.row.place}: {misfit}"
-                if not self._options.keep_bad:
-                    raise InputError(f"{error}; write another format or, {_KEEP}")
-            if self._options.keep_bad:
-                ours = {**ours, ERROR: error, **({RAW: item.row.raw} if item.row.problem else {})}
-            if error:
-                self.summary.add_bad(error)
-            writer.write(item.row, self._named(ours, header or item.row.fields))
+            ours = {name: answer.get(name) for name in names} if only or item.error else answer
+            ours = {**ours, **self._trouble(item, ours, writer)}
+            writer.write(item.row, self._named(ours, writer.layout.columns.headings or item.row.fields))
             self.summary.rows += 1
         self.summary.resumed += len(chunk.items) * chunk.resumed
         if chunk.items:
             stage = "Catching up" if chunk.resumed else "Working"
             self._options.progress(stage, self._share(chunk.items[-1].position), self._rows_done())
+
+    def _trouble(self, item: Item, ours: Answer, writer: Writer) -> Answer:
+        """The fields that say what is wrong with a row, in a run that keeps bad ones."""
+        error, raw = item.error, {RAW: item.row.raw} if item.row.problem else {}
+        if misfit := writer.misfit(item.row, {**ours, **raw}):
+            if not self._options.keep_bad:
+                raise InputError(f"{item.row.place}: {misfit}; write another format or, to have it cut, {_FLAG}")
+            error = f"{error}; {misfit}, and was cut" if error else f"{item.row.place}: {misfit}, and was cut"
+        if error:
+            self.summary.add_bad(error)
+        return {ERROR: error, **raw} if self._options.keep_bad else {}
 
     def _is_above(self, answer: Answer) -> bool:
         for attribute in self._options.drop_above:

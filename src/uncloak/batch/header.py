@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from uncloak.batch.table import EMPTY, REPEATED_HEADER, matching, plain_name, unclear
@@ -14,37 +15,64 @@ _DELIMITERS = ",;\t|"
 _NAME = re.compile(r"[^\W\d][^:]*")
 
 
+class NoHeaderError(InputError):
+    """None of a table's first rows names the text's column."""
+
+
 def find_header(lines: Sequence[str], any_of: Sequence[str]) -> tuple[int, str] | None:
     """The index of the header among the first lines, and its delimiter."""
-    lines = lines[:SEARCHED]
-    tables = {delimiter: [split(line, delimiter) for line in lines] for delimiter in _DELIMITERS}
-    found = [(index, key) for key, rows in tables.items() if (index := header_index(rows, any_of)) is not None]
-    return min(found, key=lambda pair: (pair[0], -len(tables[pair[1]][pair[0]])), default=None)
+    found = []
+    for delimiter in _DELIMITERS:
+        rows = [split(line, delimiter) for line in lines[:SEARCHED]]
+        if (index := header_index(rows, any_of)) is not None:
+            found.append((index, len(rows[index]), delimiter))
+    if not found:
+        return None
+    index, width, delimiter = min(found, key=lambda each: (each[0], -each[1]))
+    if width == 1:  # under the right delimiter, that line may have turned out to be a title
+        index, _, delimiter = max(found, key=lambda each: each[1])
+    return index, delimiter
 
 
 def split(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter, skipinitialspace=True))
+        return next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter))
     except csv.Error:  # a cell too long to be a name
         return []
 
 
 def header_index(rows: Sequence[Sequence[str]], any_of: Sequence[str]) -> int | None:
-    """The first row that names one of `any_of`, unless it is data: in a chat export, "text" is a type of message."""
+    """The first row that names one of `any_of`, unless that row is data or a title."""
     wanted = set(map(plain_name, any_of))
-    widest = 0  # of the rows that could be a header, since the last empty one
-    for index, row in enumerate(rows):
-        cells = _filled(row)
-        if wanted & set(map(plain_name, cells)):
-            return None if widest >= max(2, len(cells)) else index
-        widest = max(widest, len(cells) * all(map(_NAME.fullmatch, cells))) if cells else 0
-    return None
+    naming = [index for index, row in enumerate(rows) if wanted & set(map(plain_name, _names(row)))]
+    if not naming:
+        return None
+    first, width = naming[0], len(_names(rows[naming[0]]))
+    if width == 1 and naming[1:] and _header_width(rows[naming[1]], spaced=False) > 1:
+        return naming[1]  # under the title "Comments" come the columns "id" and "comments"
+    # In a chat export, "text" is also a type of message. Then the real header is above, with no gap between.
+    above = takewhile(_names, reversed(rows[:first]))
+    return None if any(_header_width(row, _spaced(rows[first])) >= max(2, width) for row in above) else first
+
+
+def _header_width(row: Sequence[str], spaced: bool) -> int:
+    """Its number of names, or 0 if it is no header. A title has a space after its comma, and most tables do not."""
+    names = _names(row)
+    return len(names) if _spaced(row) == spaced and all(map(_NAME.fullmatch, names)) else 0
+
+
+def _spaced(row: Sequence[str]) -> bool:
+    return len(row) > 1 and row[1].startswith(" ")
+
+
+def _names(row: Sequence[str]) -> list[str]:
+    return [cell.strip('"') for cell in _filled(row)]
 
 
 def no_header(name: str, rows: Sequence[Sequence[str]], column: str) -> InputError:
     """Lists the names in the row that looks most like a header."""
-    likeliest = max(map(_filled, rows), key=lambda cells: sum(map(bool, map(_NAME.fullmatch, cells))), default=[])
-    return InputError(f"{name}: {unclear(column, likeliest)}")
+    likeliest = max(map(_names, rows), key=lambda cells: sum(map(bool, map(_NAME.fullmatch, cells))), default=[])
+    return NoHeaderError(f"{name}: {unclear(column, likeliest)}")
 
 
 def likeliest_cells(lines: Sequence[str]) -> list[list[str]]:

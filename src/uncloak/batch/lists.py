@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uncloak.batch.files import Content, read_lines
 from uncloak.batch.formats import delimited, named_format
-from uncloak.batch.header import find_header
+from uncloak.batch.header import NoHeaderError, find_header
 from uncloak.batch.rows import open_table
 from uncloak.batch.table import ReadOptions, Row, plain_name
 from uncloak.batch.values import to_text
@@ -19,6 +19,7 @@ from uncloak.words import phrase_key
 
 _TERM_COLUMNS = ("text", "term")
 _OTHER_COLUMNS = ("category", "min_score", "exact")
+_ADD_HEADER = "add a header: text,category,min_score,exact"
 _REMARK = re.compile(r"\s*(?:#\s|```)")  # a comment, or the fence round a list that was pasted from a chat
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
 
@@ -27,7 +28,10 @@ def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
     """One term a line, or a table in any format with the columns text, category, min_score and exact."""
     with ExitStack() as stack:
         if (format := named_format(path)) in ("xlsx", "parquet", "json", "jsonl"):
-            return _terms(open_table(path, ReadOptions(encoding, _TERM_COLUMNS), stack).rows)
+            try:
+                return _terms(open_table(path, ReadOptions(encoding, _TERM_COLUMNS), stack).rows)
+            except NoHeaderError as error:
+                raise InputError(f"{path} has no column named text, so {_ADD_HEADER}") from error
         content = Content(path, stack)
         lines = list(content.lines(encoding))
         header = find_header(lines, _TERM_COLUMNS)
@@ -46,9 +50,7 @@ def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
 
 def _check_single(path: Path, entries: Iterable[str], delimiters: str) -> None:
     if several := [entry for entry in entries if set(entry) & set(delimiters)]:
-        raise InputError(
-            f"{path}: {several[0]!r:.60} has several cells, so add a header: text,category,min_score,exact"
-        )
+        raise InputError(f"{path}: {several[0]!r:.60} has several cells, so {_ADD_HEADER}")
 
 
 def _terms(rows: Iterable[Row]) -> list[Term]:

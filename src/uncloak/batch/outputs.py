@@ -14,10 +14,10 @@ from uncloak.batch.files import PIPE, check_folder, describe, is_stream
 from uncloak.batch.formats import SUFFIXES, binary_format, delimited, named_format, objects, plain
 from uncloak.batch.formats.writer import Layout, Writer
 from uncloak.batch.inputs import Input
+from uncloak.batch.shards import FINISHED
 from uncloak.batch.table import Format
 from uncloak.errors import InputError
 
-FINISHED = "_SUCCESS"
 TABLES = ("csv", "tsv", "parquet", "xlsx")  # the formats that need their columns before their first row
 _WORK = ".uncloak"
 _TEXT_WRITERS: dict[Format, type[Writer]] = {
@@ -50,8 +50,9 @@ def _writer_class(format: Format) -> type[Writer]:
 
 
 def is_folder(target: Path, root: Path | None) -> bool:
-    """Many files go into a folder, unless the target has a file's suffix."""
-    return root is not None and not is_stream(target) and (target.is_dir() or not (target.suffix or target.exists()))
+    """Many files go into a folder, unless the target is a file or is named like one."""
+    like_file = named_format(target) or uncompressed_name(target) != target or target.exists()
+    return root is not None and target != PIPE and (target.is_dir() or not like_file)
 
 
 def work_folder(target: Path, root: Path | None) -> Path:

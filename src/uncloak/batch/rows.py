@@ -53,11 +53,17 @@ def open_table(path: Path, options: ReadOptions, stack: ExitStack) -> Table:
 
 def _open_text(content: Content, format: Format | None, options: ReadOptions) -> Table:
     pieces = content.pieces(options.encoding)
-    first = list(islice(pieces, SEARCHED))  # an array may be one endless line, so no line is joined yet
+    first: list[str] = []  # an array may be one endless line, and a pipe may be slow, so little is read at first
+    while len(first) < SEARCHED and "".join(first).strip() in ("", "[") and (piece := next(pieces, "")):
+        first.append(piece)
     start, pieces, column = "".join(first).lstrip(), chain(first, pieces), options.any_of[0]
     if start.startswith("[") if format == "json" else format in (None, "jsonl") and _ARRAY_OF_ROWS.match(start):
         return objects.read_array(content, pieces, column)
     lines = whole_lines(pieces, content.name)
+    if options.format == "lines":
+        return plain.read(content, lines, column)
+    if options.format not in ("csv", "tsv") and objects.is_object(start):
+        return objects.read_lines(content, lines)
     top = list(islice(lines, SEARCHED))
     named, format = format, options.format or _text_format(top, format, options.any_of, content.name)
     if format in ("csv", "tsv"):
@@ -67,7 +73,7 @@ def _open_text(content: Content, format: Format | None, options: ReadOptions) ->
         return table
     if format == "lines":
         return plain.read(content, chain(top, lines), column)
-    if start.partition("\n")[0].strip() == "{":
+    if start.strip() == "{":
         raise InputError(
             f"{content.name} holds an object that spans lines; expected an array of objects, or one object a line."
             " If the rows are inside it, pipe them in: jq -c '.messages[]' FILE | uncloak … -i -"

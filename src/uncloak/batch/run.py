@@ -15,8 +15,8 @@ from uncloak.batch.formats import named_format
 from uncloak.batch.inputs import Input
 from uncloak.batch.journal import FILE, INPUT, Journal, digest, open_journal
 from uncloak.batch.options import Options, Summary
-from uncloak.batch.outputs import FINISHED, Output, check_apart, is_folder, plan, work_folder
-from uncloak.batch.shards import Shards, find_shards
+from uncloak.batch.outputs import Output, check_apart, is_folder, plan, work_folder
+from uncloak.batch.shards import FINISHED, Shards, find_shards
 from uncloak.batch.table import ReadOptions, listed
 from uncloak.batch.workers import Workers
 from uncloak.errors import InputError
@@ -107,7 +107,7 @@ def _settings(
 def _notes(shards: Shards, outputs: Sequence[Output], options: Options) -> Iterator[str]:
     if shards.others:
         names = listed([path.name for path in shards.others[:3]])
-        yield f"Not read: {len(shards.others):,} of the folder's files, such as {names}."
+        yield f"Not read: {len(shards.others):,} of the files, such as {names}."
     [first, *_] = outputs
     chosen_for_user = not (options.output_format or is_stream(first.path) or len(outputs) > 1)
     if chosen_for_user and first.format == "jsonl" != named_format(first.path):

@@ -10,8 +10,9 @@ from uncloak.batch.files import PIPE
 from uncloak.batch.formats import SUFFIXES, named_format
 from uncloak.errors import InputError
 
+FINISHED = "_SUCCESS"  # marks a complete folder
 _WILDCARD = re.compile(r"[*?[]")
-_HIDDEN = (".", "_", "~$")  # also Spark's markers and checksums, and Excel's locks
+_NOT_DATA = (".", "_", "~$")  # hidden files, Spark's own, and Excel's locks
 _ABOUT = re.compile(r"readme|licen[cs]e|notice", re.I)
 
 
@@ -27,37 +28,31 @@ def find_shards(source: Path, any_suffix: bool = False) -> Shards:
     if source == PIPE or (not source.is_dir() and (source.exists() or not _WILDCARD.search(str(source)))):
         return Shards([source])
     if source.is_dir():
-        root, named, folders = source, [], [source]
+        root, matches = source, [source]
     else:
-        root = next(parent for parent in source.parents if not _WILDCARD.search(str(parent)))
+        root = next(parent for parent in source.expanduser().parents if not _WILDCARD.search(str(parent)))
         matches = [Path(name) for name in glob.iglob(str(source.expanduser()), recursive=True)]  # noqa: PTH207
-        matches = [path for path in matches if not _is_hidden(path, root.expanduser())]
-        root, named, folders = (
-            root.expanduser(),
-            [p for p in matches if not p.is_dir()],
-            [p for p in matches if p.is_dir()],
-        )
-    inside = {path for folder in folders for path in _files_under(folder)}
-    data = {path for path in inside if (any_suffix or named_format(path)) and not _ABOUT.fullmatch(path.stem)}
-    if not (paths := sorted({*named, *data}, key=_natural)):
-        suffixes = ", ".join(SUFFIXES)
-        advice = f": none ends in {suffixes}, so name their format with --input-format" if inside else ""
+    named = {path for path in matches if not path.is_dir()}
+    inside = {path for folder in matches if folder not in named for path in _files_under(folder)}
+    data = named | {path for path in inside if (any_suffix or named_format(path)) and not _ABOUT.fullmatch(path.stem)}
+    paths = [path for path in data if not any(part.startswith(_NOT_DATA) for part in path.relative_to(root).parts)]
+    if not paths:
+        advice = f": none ends in {', '.join(SUFFIXES)}, so name their format with --input-format" if inside else ""
         raise InputError(f"{source}: no files to read{advice}")
-    return Shards(paths, root, sorted(inside.difference(paths), key=_natural))
-
-
-def _is_hidden(path: Path, root: Path) -> bool:
-    return any(part.startswith(_HIDDEN) for part in path.relative_to(root).parts)
+    others = [path for path in (named | inside).difference(paths) if path.name != FINISHED]
+    return Shards(sorted(paths, key=_natural), root, sorted(others, key=_natural))
 
 
 def _files_under(folder: Path) -> list[Path]:
+    """All but the hidden ones. A folder that cannot be read is an error, or its rows would be missed."""
+
     def fail(error: OSError) -> None:
         raise error
 
     found = []
     for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
-        found += [Path(parent, name) for name in files if not name.startswith(_HIDDEN)]
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in files if not name.startswith(".")]
     return found
 
 

@@ -3,7 +3,6 @@
 import base64
 import datetime
 import json
-import math
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -17,28 +16,23 @@ class Number(float):
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(_plain(value), ensure_ascii=False)
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_spelled)
+    except ValueError:  # JSON has no NaN or infinity
+        loose = json.dumps(value, default=_spelled)
+        return to_json(json.loads(loose, parse_constant=lambda name: None if name == "NaN" else name))
 
 
 def to_text(value: Any) -> str:
     """As in a cell: nothing for null, and JSON for a list or an object."""
+    if value is None or isinstance(value, str):
+        return value or ""
     if isinstance(value, Number):
         return value.written
-    if isinstance(value, float):
-        return repr(value)
-    plain = _plain(value)
-    return plain if isinstance(plain, str) else "" if plain is None else json.dumps(plain, ensure_ascii=False)
+    return to_json(value) if isinstance(value, bool | list | tuple | Mapping) else _spelled(value)
 
 
-def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, Mapping):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+def _spelled(value: Any) -> str:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     if isinstance(value, datetime.date | datetime.time):

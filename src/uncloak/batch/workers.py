@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, Self, TypeVar
 
 from uncloak.batch.fields import Answer, Fields
@@ -23,7 +23,7 @@ from uncloak.cores import one_thread
 from uncloak.errors import InputError, ScorerError
 
 Key = TypeVar("Key")
-_FEW_TASKS = 8  # are done here, in less time than workers take to start
+_FEW_TEXTS, _FEW_TASKS = 512, 8  # are done here, in less time than workers take to start
 _AHEAD = 4  # tasks for each worker, so that one slow task holds up none of the others
 
 
@@ -33,7 +33,7 @@ class Workers:
         self._threads = ThreadPoolExecutor(count)  # each waits on a process of its own
         self._own = threading.local()
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._starting, self._closed, self._seen = threading.Lock(), False, 0
+        self._starting, self._closed, self._texts = threading.Lock(), False, 0
 
     def __enter__(self) -> Self:
         return self
@@ -48,25 +48,27 @@ class Workers:
             with suppress(OSError), process:  # closes its pipes, and waits for it
                 pass
 
-    def map(self, tasks: Iterable[tuple[Key, list[str]]]) -> Iterator[tuple[Key, list[Answer]]]:
-        """Each task's key with the answers for its texts. It reads only a few tasks ahead."""
-        tasks = iter(tasks)
-        first = list(islice(tasks, max(0, _FEW_TASKS + 1 - self._seen))) if self._count > 1 else []
-        self._seen += len(first)
-        if self._seen <= _FEW_TASKS:
-            for key, texts in chain(first, tasks):
-                with one_thread() if self._count == 1 else nullcontext():
-                    answers = list(self._function(texts))
-                yield key, answers
-            return
+    def map(self, tasks: Iterable[tuple[Key, list[str]] | None]) -> Iterator[tuple[Key, list[Answer]]]:
+        """Each task's key with the answers for its texts. It reads a few tasks ahead, but not past a None."""
+        held: list[tuple[Key, list[str]]] = []  # until it is clear whether workers are worth starting
         pending: deque[tuple[Key, Future[list[Answer]]]] = deque()
-        for key, texts in chain(first, tasks):
-            pending.append((key, self._threads.submit(self._ask, texts)))
-            while pending and (pending[0][1].done() or len(pending) >= _AHEAD * self._count):
+        for task in chain(tasks, [None]):
+            if task:
+                held.append(task)
+                self._texts += len(task[1])
+            if self._count > 1 and (pending or self._texts > _FEW_TEXTS or len(held) > _FEW_TASKS):
+                pending += [(key, self._threads.submit(self._ask, texts)) for key, texts in held]
+                held = []
+            elif self._count == 1 or not task:
+                yield from ((key, self._answer_here(texts)) for key, texts in held)
+                held = []
+            while pending and (not task or pending[0][1].done() or len(pending) >= _AHEAD * self._count):
                 key, future = pending.popleft()
                 yield key, future.result()
-        for key, future in pending:
-            yield key, future.result()
+
+    def _answer_here(self, texts: list[str]) -> list[Answer]:
+        with one_thread() if self._count == 1 else nullcontext():
+            return list(self._function(texts))
 
     def _ask(self, texts: list[str]) -> list[Answer]:
         messages: list[Any] = [texts]

@@ -7,5 +7,6 @@ JOB = Job(
     censor_fields,
     lambda shield, text, _: {"censored": shield.censor(text)},
     lambda shield, text, _: display.console().print(display.visible(shield.censor(text)), soft_wrap=True),
-    CENSOR,
+    name="censor",
+    names=CENSOR,
 )

@@ -32,7 +32,7 @@ def run_file(source: Path, target: Path, fields: Fields, column: str, encoding: 
     except (InputError, ScorerError, OSError) as error:
         if not (notes := getattr(error, "__notes__", ())):
             raise
-        cause = f"{error.filename or target}: {error.strerror}" if isinstance(error, OSError) else str(error)
+        cause = f"{error.filename or target}: {error.strerror or error}" if isinstance(error, OSError) else str(error)
         raise InputError(". ".join([cause, *notes])) from error
     for line in _report(summary, time.monotonic() - start):
         print(visible(line), file=sys.stderr)

@@ -9,5 +9,6 @@ JOB = Job(
     restore_fields,
     lambda shield, text, _: asdict(shield.restore(text)),
     lambda shield, text, _: display.show_restoration(display.console(), text, shield.restore(text)),
-    RESTORE,
+    name="restore",
+    names=RESTORE,
 )

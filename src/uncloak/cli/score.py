@@ -19,7 +19,8 @@ def _job(sentences: bool) -> Job:
         partial(score_fields, sentences=sentences),
         lambda shield, text, language: asdict(shield.score(text, language, sentences)),
         show,
-        (*SCORE, SENTENCES) if sentences else SCORE,
+        name="score",
+        names=(*SCORE, SENTENCES) if sentences else SCORE,
     )
 
 

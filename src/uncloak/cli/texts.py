@@ -41,6 +41,7 @@ class Job:
     fields: JobFields
     as_json: Callable[[Shield, str, str | None], dict[str, Any]]
     show: Callable[[Shield, str, str | None], None]
+    name: str = ""
     names: Sequence[str] = ()  # of its fields, with the one for plain lines first
     with_sentences: "Job | None" = None  # if it scores
 
@@ -105,7 +106,7 @@ def text_command(job: Job) -> Callable[..., None]:
                 workers=workers or cores(),
                 resume=resume,
                 settings={
-                    "the command": job.names[:1] if not scores else "score",
+                    "the command": job.name,
                     "--scorer": _scorer_identity(scorer),
                     "--terms": banned and digest([astuple(term) for term in banned]),
                     "--allow": allowed and digest(allowed),

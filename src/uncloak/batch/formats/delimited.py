@@ -145,8 +145,8 @@ class CsvWriter(Writer):
         self._csv.writerow(layout.headings())
 
     def write(self, row: Row, added: Mapping[str, Any]) -> None:
-        theirs = [to_text(row.fields.get(name)) for name in self._layout.columns.headings]
-        ours = [to_text(added.get(name)) for name in self._layout.added]
+        theirs = [to_text(row.fields.get(name)) for name in self.layout.columns.headings]
+        ours = [to_text(added.get(name)) for name in self.layout.added]
         self._csv.writerow(theirs + ["'" + cell if _FORMULA.match(cell) else cell for cell in ours])
         if not self.notes and any(cell.startswith("=") for cell in theirs):
             self.notes.append(_OWN_FORMULAS)

@@ -125,7 +125,7 @@ class _Items:
 
 def with_fields(row: Row, added: Mapping[str, Any]) -> str:
     """The row's own JSON, untouched, with more fields before its last brace."""
-    theirs = row.line or to_json(row.fields)
+    theirs = row.line or to_json(dict(row.fields))
     if not added:
         return theirs
     return f"{theirs[:-1]}{', ' if row.fields else ''}{json.dumps(added, ensure_ascii=False)[1:]}"

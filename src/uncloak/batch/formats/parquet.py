@@ -109,7 +109,8 @@ def read(content: Content, options: ReadOptions) -> Table:
 class ParquetWriter(Writer):
     def __init__(self, sink: Sink, layout: Layout) -> None:
         super().__init__(sink, layout)
-        self._theirs = [_field(name, layout.columns) for name in layout.columns.headings]
+        with _unfit():
+            self._theirs = [_field(name, layout.columns) for name in layout.columns.headings]
         self._ours = [pa.field(name, field_type(usual)) for name, usual in layout.added.items()]
         given = (layout.columns.schemas[0].metadata or {}) if len(layout.columns.schemas) == 1 else {}
         self._schema = pa.schema(self._theirs + self._ours, {key: given[key] for key in _KEPT_METADATA if key in given})
@@ -132,7 +133,8 @@ class ParquetWriter(Writer):
 
     def _convert(self) -> None:
         rows = [row for row, _ in self._rows]
-        theirs = [_column(rows, field) for field in self._theirs]
+        with _unfit():
+            theirs = [_column(rows, field) for field in self._theirs]
         ours = [array([added.get(field.name) for _, added in self._rows], field.type) for field in self._ours]
         self._group.append(pa.Table.from_arrays(theirs + ours, schema=self._schema))
         self._group_size += self._group[-1].get_total_buffer_size()
@@ -153,6 +155,14 @@ class ParquetWriter(Writer):
             self._file.close()
 
 
+@contextmanager
+def _unfit() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, UnicodeError, OverflowError) as error:
+        raise InputError(f"the input does not fit one Parquet table ({error}): write another format") from error
+
+
 def _batch(row: Row) -> _Batch | None:
     return row.fields.batch if isinstance(row, _ArrowRow) else None
 
@@ -169,7 +179,7 @@ def _field(name: str, columns: Columns) -> pa.Field:
     except pa.ArrowException:
         type = pa.string()
     rounded = pa.types.is_floating(type) and any(map(pa.types.is_integer, types))
-    return pa.field(name.encode(errors="backslashreplace").decode(), pa.string() if rounded else type)
+    return pa.field(name, pa.string() if rounded else type)
 
 
 def _column(rows: Sequence[Row], field: pa.Field) -> Any:

@@ -28,5 +28,5 @@ class PlainWriter(Writer):
     """Writes our one field or, if there is none, the text."""
 
     def write(self, row: Row, added: Mapping[str, Any]) -> None:
-        value = next(iter(added.values())) if added else row.text(self._layout.text)
+        value = next(iter(added.values())) if added else row.text(self.layout.text)
         self._sink.write_text(_BREAK.sub(" ", to_text(value)) + "\n")

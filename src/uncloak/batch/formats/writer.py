@@ -22,7 +22,7 @@ class Layout:
 
 class Writer(ABC):
     def __init__(self, sink: Sink, layout: Layout) -> None:
-        self._sink, self._layout = sink, layout
+        self._sink, self.layout = sink, layout
         self.notes: list[str] = []
 
     def misfit(self, row: Row, added: Mapping[str, Any]) -> str | None:

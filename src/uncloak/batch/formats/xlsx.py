@@ -133,7 +133,7 @@ class XlsxWriter(Writer):
     def misfit(self, row: Row, added: Mapping[str, Any]) -> str | None:
         for name, value in (*row.fields.items(), *added.items()):
             if len(text := to_text(value)) != len(_fitted(text)):
-                return f"{name!r} is over the {LONGEST_CELL:,} characters that an xlsx cell holds, and would be cut"
+                return f"{name!r} is over the {LONGEST_CELL:,} characters that an xlsx cell holds"
         return None
 
     def write(self, row: Row, added: Mapping[str, Any]) -> None:
@@ -141,8 +141,8 @@ class XlsxWriter(Writer):
         if self._rows > MOST_ROWS:
             raise InputError(f"{row.place}: a sheet holds {MOST_ROWS:,} rows at most, so write another format")
         formats = row.number_formats if isinstance(row, SheetRow) else {}
-        theirs = [self._cell(row.fields.get(name), formats.get(name)) for name in self._layout.columns.headings]
-        self._sheet.append(theirs + [self._cell(added.get(name)) for name in self._layout.added])
+        theirs = [self._cell(row.fields.get(name), formats.get(name)) for name in self.layout.columns.headings]
+        self._sheet.append(theirs + [self._cell(added.get(name)) for name in self.layout.added])
 
     def _cell(self, value: Any, number_format: str | None = None) -> Any:
         if value is None or value == "":
