@@ -1,6 +1,6 @@
 """Measures how a run over a file scales with cores and rows: python benchmarks/corpus.py COMMENTS.csv
 
-Needs Linux, two idle cores, and psutil. Times are by the clock, and include start-up.
+Needs the `benchmark` extra, Linux and two idle cores. Times are by the clock, and include start-up.
 """
 
 import argparse

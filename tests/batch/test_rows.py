@@ -53,6 +53,7 @@ FORMS = {
     "empty rows": ("a.csv", "\n,\n" + CSV.replace("NA\n", "NA\n\n,\n  \n") + "\n\n"),
     "title": ("a.csv", "Comments of March,\nExported: 1 April,by Ann\n" + CSV),
     "title with a comma": ("a.csv", "Our comments, unsorted\n" + CSV),
+    "title in two cells": ("a.csv", "Exported by,Ann\n" + CSV),
     "title like a column": ("a.csv", "TEXT\n" + SEMICOLONS),
     "title like a column, padded": ("a.csv", "Text;\n;\n" + SEMICOLONS),
     "quoted header": ("a.csv", CSV.replace("id,text", '"id", "text"')),
@@ -122,7 +123,7 @@ def test_a_text_is_kept_as_written(tmp_path, name, content, texts):
     [
         ("a.csv", "Report\nid;Body\n1;hi\n", r"--column \(the fields are 'id', 'Body'\)"),
         ("a.csv", "user,type,body\nann,text,hi\nbob,text,ho\n", "the fields are 'user', 'type', 'body'"),
-        ("a.csv", "user, type, body\nann, text, hi\n", "the fields are 'user', 'type', 'body'"),
+        ("a.csv", "time, type, body\n9:30, text, hi\n", "the fields are 'time', 'type', 'body'"),
         ("a.csv", "text,text\na,b\n", "two columns are named 'text'"),
         ("a.csv", "Text,TEXT\na,b\n", "several fields could be 'text'"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,well, no\n', "line 4: more cells"),
@@ -249,11 +250,13 @@ def test_shards_are_read_in_natural_order_without_what_lies_beside_them(tmp_path
         save(f"corpus/{name}", [{"text": name}])
     for name in ("_SUCCESS", "README.txt", "logo.png"):
         (tmp_path / "corpus" / name).write_text("about")
+    (tmp_path / "corpus" / "z" / "up").symlink_to("..")
 
     def texts(pattern):
         return [row.text("text") for row in read_rows(tmp_path / pattern)]
 
     assert texts("corpus") == ["a[1].tsv", "part-2.csv", "part-10.jsonl", "z/part-1.parquet"]
+    (tmp_path / "corpus" / "z" / "up").unlink()
     assert texts("corpus/part-*") == ["part-2.csv", "part-10.jsonl"]
     assert texts("corpus/**/part-?.*") == ["part-2.csv", "z/part-1.parquet"]
     assert texts("corpus/a[1].tsv") == ["a[1].tsv"]

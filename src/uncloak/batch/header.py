@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from uncloak.batch.table import EMPTY, REPEATED_HEADER, matching, plain_name, unclear
+from uncloak.batch.table import EMPTY, REPEATED_HEADER, ReadOptions, matching, plain_name, unclear
 from uncloak.batch.values import to_text
 from uncloak.errors import InputError
 
@@ -47,22 +47,20 @@ def header_index(rows: Sequence[Sequence[str]], any_of: Sequence[str]) -> int | 
     naming = [index for index, row in enumerate(rows) if wanted & set(map(plain_name, _names(row)))]
     if not naming:
         return None
-    first, width = naming[0], len(_names(rows[naming[0]]))
-    if width == 1 and naming[1:] and _header_width(rows[naming[1]], spaced=False) > 1:
-        return naming[1]  # under the title "Comments" come the columns "id" and "comments"
+    first, *later = naming
+    names = _names(rows[first])
+    if len(names) == 1 and later and _header_width(rows[later[0]]) > 1 and not rows[later[0]][1].startswith(" "):
+        return later[0]  # under the title "Comments" come the columns "id" and "comments"
     # In a chat export, "text" is also a type of message. Then the real header is above, with no gap between.
+    like_data = not _header_width(names) or any(_names(rows[index]) != names for index in later)
     above = takewhile(_names, reversed(rows[:first]))
-    return None if any(_header_width(row, _spaced(rows[first])) >= max(2, width) for row in above) else first
+    return None if like_data and any(_header_width(row) >= max(2, len(names)) for row in above) else first
 
 
-def _header_width(row: Sequence[str], spaced: bool) -> int:
-    """Its number of names, or 0 if it is no header. A title has a space after its comma, and most tables do not."""
+def _header_width(row: Sequence[str]) -> int:
+    """Its number of names, or 0 if it holds a number or a time."""
     names = _names(row)
-    return len(names) if _spaced(row) == spaced and all(map(_NAME.fullmatch, names)) else 0
-
-
-def _spaced(row: Sequence[str]) -> bool:
-    return len(row) > 1 and row[1].startswith(" ")
+    return len(names) if all(map(_NAME.fullmatch, names)) else 0
 
 
 def _names(row: Sequence[str]) -> list[str]:
@@ -88,9 +86,10 @@ def _filled(cells: Sequence[str]) -> list[str]:
 class Header:
     """A column with no heading, or with an earlier one's, is named for its position."""
 
-    def __init__(self, headings: Sequence[str], place: str, any_of: Sequence[str]) -> None:
-        self._stripped = _filled(headings)
-        for column in any_of:
+    def __init__(self, headings: Sequence[str], place: str, options: ReadOptions) -> None:
+        # Under a lone heading, the same word again may be a comment.
+        self._repeated = _filled(headings) if len(_filled(headings)) > 1 or not options.prose else None
+        for column in options.any_of:
             if len(same := matching(column, headings)) == 1 and headings.count(same[0]) > 1:
                 raise InputError(f"{place}: two columns are named {same[0]!r}")
             if len(same) > 1:
@@ -109,7 +108,7 @@ class Header:
         filled = _filled([to_text(cell).lstrip("\ufeff") for cell in cells])
         if not filled:
             return EMPTY
-        return REPEATED_HEADER if filled == self._stripped and len(filled) > 1 else None
+        return REPEATED_HEADER if filled == self._repeated else None
 
     def fields(self, cells: Sequence[Any], empty: Any) -> dict[str, Any]:
         """An empty cell under no heading is only a spreadsheet's padding."""

@@ -26,31 +26,25 @@ _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
 
 def read_terms(path: Path, encoding: str = "utf-8") -> list[Term]:
     """One term a line, or a table in any format with the columns text, category, min_score and exact."""
+    format, options = named_format(path), ReadOptions(encoding, _TERM_COLUMNS, prose=False)
     with ExitStack() as stack:
-        if (format := named_format(path)) in ("xlsx", "parquet", "json", "jsonl"):
+        if format in ("xlsx", "parquet", "json", "jsonl"):
             try:
-                return _terms(open_table(path, ReadOptions(encoding, _TERM_COLUMNS), stack).rows)
+                return _terms(open_table(path, options, stack).rows)
             except NoHeaderError as error:
                 raise InputError(f"{path} has no column named text, so {_ADD_HEADER}") from error
         content = Content(path, stack)
         lines = list(content.lines(encoding))
-        header = find_header(lines, _TERM_COLUMNS)
-        spreadsheet = format in ("csv", "tsv")
-        if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
-            table = delimited.read(content, lines, iter(()), ReadOptions(encoding, _TERM_COLUMNS))
-            if len(table.columns) == 1:
-                _check_single(path, [line.strip().rstrip(",") for line in lines[header[0] :] if line[0] != '"'], ",")
-            return _terms(table.rows)
+    header = find_header(lines, _TERM_COLUMNS)
+    spreadsheet = format in ("csv", "tsv")
+    if header and (spreadsheet or find_header(lines[header[0] : header[0] + 1], _OTHER_COLUMNS)):
+        return _terms(delimited.read(content, lines, iter(()), options).rows)
     entries = [line.strip() for line in lines if not _REMARK.match(line)]
     if spreadsheet:
         entries = [entry.rstrip(",;").strip('"') for entry in entries]
-        _check_single(path, entries, ",;\t")
+        if several := [entry for entry in entries if set(entry) & set(",;\t")]:
+            raise InputError(f"{path}: {several[0]!r:.60} has several cells, so {_ADD_HEADER}")
     return [Term(entry) for entry in entries if phrase_key(entry)]
-
-
-def _check_single(path: Path, entries: Iterable[str], delimiters: str) -> None:
-    if several := [entry for entry in entries if set(entry) & set(delimiters)]:
-        raise InputError(f"{path}: {several[0]!r:.60} has several cells, so {_ADD_HEADER}")
 
 
 def _terms(rows: Iterable[Row]) -> list[Term]:

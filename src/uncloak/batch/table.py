@@ -20,6 +20,7 @@ class ReadOptions:
     any_of: Sequence[str] = ("text",)  # names for the text's column, by which the header is found
     format: Format | None = None
     sheet: str | None = None
+    prose: bool = True  # the texts are comments, in which every space and comma counts, and not a list of words
 
 
 @dataclass(frozen=True)

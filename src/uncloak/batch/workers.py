@@ -82,6 +82,7 @@ class Workers:
             process.stdin.flush()
             answer: list[Answer] | Exception = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
+            process.kill()
             cause = f"a worker ended with status {process.wait()}; if memory ran out, use fewer with --workers"
             raise ScorerError(cause) from error
         if isinstance(answer, Exception):

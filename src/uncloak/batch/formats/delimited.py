@@ -28,8 +28,9 @@ def read(content: Content, top: Sequence[str], rest: Iterator[str], options: Rea
             raise no_header(content.name, likeliest_cells(top), options.any_of[0])
         return Table("csv", iter(()), content.share_read, fixed=True)  # as Spark writes an empty shard
     index, delimiter = found
-    records = _Records(chain([top[index].lstrip("\ufeff")], top[index + 1 :], rest), index, delimiter, content.name)
-    header = Header(records.header(), content.name, options.any_of)
+    lines = chain([top[index].lstrip("\ufeff")], top[index + 1 :], rest)
+    records = _Records(lines, index, delimiter, content.name, options.prose)
+    header = Header(records.header(), content.name, options)
     skipped = Counter(TITLE if any(map(str.strip, split(line, delimiter))) else EMPTY for line in top[:index])
 
     def rows() -> Iterator[Row]:
@@ -48,17 +49,17 @@ def read(content: Content, top: Sequence[str], rest: Iterator[str], options: Rea
 class _Records:
     """Parses record by record, and knows the lines of each, so that a stray quote costs one line and no more."""
 
-    def __init__(self, lines: Iterator[str], above: int, delimiter: str, name: str) -> None:
+    def __init__(self, lines: Iterator[str], above: int, delimiter: str, name: str, prose: bool) -> None:
         self._lines, self._done, self._delimiter, self._name = lines, above, delimiter, name
         self._ahead: deque[str] = deque()
-        self._width, self._spaced = 0, False
+        self._prose, self._width, self._spaced = prose, 0, False
 
     def header(self) -> list[str]:
         """If it is typed as "id, text", the space belongs to the delimiter."""
         self._ahead.append(next(self._lines))
         first, *others = self._ahead[0].rstrip("\r\n").split(self._delimiter)
         typed = bool(others) and first == first.strip() and all(cell == f" {cell.strip()}" for cell in others)
-        self._spaced = typed or f'{self._delimiter} "' in self._ahead[0]
+        self._spaced = typed or not self._prose or f'{self._delimiter} "' in self._ahead[0]
         cells, used, problem = self._parse(self._spaced)
         if problem:
             raise InputError(f"{self._place()}: {problem}")
@@ -75,7 +76,7 @@ class _Records:
 
     def _record(self) -> tuple[list[str], int, str]:
         first = self._ahead[0].rstrip("\r\n")
-        if self._width == 1 and not first.startswith('"'):  # nothing shows which delimiter a lone column has
+        if self._prose and self._width == 1 and not first.startswith('"'):  # nothing shows a lone column's delimiter
             return [first], 1, ""
         cells, used, problem = self._parse(self._spaced)
         if self._delimiter == "\t" and (problem or used > 1) and self._unquoted(1 if problem else used):

@@ -70,7 +70,7 @@ def read(content: Content, options: ReadOptions) -> Table:
     headings = tops[title][index]
     while not headings[-1].strip():
         headings.pop()
-    header = Header(headings, name, options.any_of)
+    header = Header(headings, name, options)
     skipped = Counter(TITLE if any(map(str.strip, row)) else EMPTY for row in tops[title][:index])
     number = 0
 
