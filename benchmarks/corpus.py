@@ -51,6 +51,8 @@ def main() -> None:
         "--rows", type=int, default=5000, help=f"of the small run; the large has {GROWTH} times as many"
     )
     arguments = parser.parse_args()
+    if arguments.rows <= 512:
+        parser.error("--rows must be over 512, or the small run starts no workers")
     rows, cores = arguments.rows, sorted(os.sched_getaffinity(0))[:2]
     texts = list(dict.fromkeys(row["text"] for path in arguments.comments for row in read_comments(path)))
     if len(cores) < 2 or len(texts) < GROWTH * rows:

@@ -89,6 +89,16 @@ def test_a_folder_resumes_after_its_finished_shards(save, tmp_path):
     assert contents(target) == contents(tmp_path / "whole")
 
 
+def test_resuming_a_finished_folder_does_nothing_unless_it_is_out_of_date(save, tmp_path):
+    source, target = shards(save), tmp_path / "out"
+    run(source, target)
+    assert run(source, target, Lengths(0), resume=True).notes == [f"{target} is complete already."]
+    (target / "1.jsonl").unlink()
+    assert run(source, target, resume=True).rows == 300
+    save("in/1.jsonl", comments(1))
+    assert run(source, target, resume=True).rows == 201
+
+
 def test_a_folder_that_is_cut_short_while_it_is_named_has_no_marker(save, tmp_path, monkeypatch):
     source, target, replace = shards(save), tmp_path / "out", Path.replace
     run(source, target)

@@ -35,7 +35,7 @@ def read_rows(
                 yield row
 
 
-read_csv = read_json_lines = read_rows
+read_csv = read_json_lines = read_rows  # either reads any format
 
 
 def open_table(path: Path, options: ReadOptions, stack: ExitStack) -> Table:

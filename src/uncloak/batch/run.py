@@ -1,6 +1,7 @@
 """Adds fields to every row of a file or a corpus."""
 
 import codecs
+import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -13,7 +14,7 @@ from uncloak.batch.files import is_stream
 from uncloak.batch.filling import Filling
 from uncloak.batch.formats import named_format
 from uncloak.batch.inputs import Input
-from uncloak.batch.journal import FILE, INPUT, Journal, digest, open_journal
+from uncloak.batch.journal import FILE, FORMAT, INPUT, Journal, digest, open_journal
 from uncloak.batch.options import Options, Summary
 from uncloak.batch.outputs import Output, check_apart, is_folder, plan, work_folder
 from uncloak.batch.shards import FINISHED, Shards, find_shards
@@ -43,15 +44,24 @@ def add_fields(
             filling.fill(outputs[0], target, None)
         else:
             folder = work_folder(target, shards.root)
-            if not options.resume and (folder / FILE).exists():
+            unfinished = (folder / FILE).exists()
+            if unfinished and not options.resume:
                 options.discarding(folder)
             settings = _settings(inputs, shards, outputs, reading, options)
             marker = target / FINISHED if is_folder(target, shards.root) else None
+            stamp = json.dumps({"format": FORMAT, "run": digest([settings, options.keep_bad])}) + "\n"
+            if options.resume and not unfinished and marker and _is_finished(outputs, marker, stamp):
+                return Summary(notes=[f"{target} is complete already."])
             with open_journal(folder, settings, options.resume) as journal:
                 _fill_all(filling, outputs, journal)
-                _publish(outputs, journal, marker)
+                _publish(outputs, journal, marker, stamp)
     filling.summary.add_notes(list(_notes(shards, outputs, options)))
     return filling.summary
+
+
+def _is_finished(outputs: Sequence[Output], marker: Path, stamp: str) -> bool:
+    """So that a job that is started again after its last row does not score a corpus twice."""
+    return marker.is_file() and marker.read_bytes() == stamp.encode() and all(each.path.exists() for each in outputs)
 
 
 def _fill_all(filling: Filling, outputs: Sequence[Output], journal: Journal) -> None:
@@ -66,7 +76,7 @@ def _fill_all(filling: Filling, outputs: Sequence[Output], journal: Journal) -> 
         journal.finish_file(vars(filling.summary))
 
 
-def _publish(outputs: Sequence[Output], journal: Journal, marker: Path | None) -> None:
+def _publish(outputs: Sequence[Output], journal: Journal, marker: Path | None, stamp: str) -> None:
     """Nothing gets its name until everything is complete. A folder then gets a marker, as Spark's do."""
     if marker:
         marker.unlink(missing_ok=True)
@@ -77,7 +87,7 @@ def _publish(outputs: Sequence[Output], journal: Journal, marker: Path | None) -
                 shutil.copymode(output.path, staged)
             staged.replace(output.path.resolve())
     if marker:
-        marker.touch()
+        marker.write_bytes(stamp.encode())
 
 
 def _settings(
