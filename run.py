@@ -36,7 +36,8 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("uncloak needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
-    install(command if command in ("test", "train") else "")
+    parquet = any("parquet" in argument for argument in arguments)
+    install(command if command in ("test", "train") else "parquet" if parquet else "")
     if command == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     return subprocess.call([str(PYTHON), "-m", "uncloak", *arguments])
