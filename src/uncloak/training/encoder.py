@@ -32,12 +32,18 @@ class Layer(nn.Module):
         self.mix_norm, self.norm = (nn.LayerNorm(width, NORM_EPSILON) for _ in range(2))
 
     def forward(self, asking: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+        return self.feed(self.attend(asking, states, mask))
+
+    def attend(self, asking: Tensor, states: Tensor, mask: Tensor | None) -> Tensor:
         query, key, value = (
             part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for part in (self.query(asking), self.key(states), self.value(states))
         )
         attended = functional.scaled_dot_product_attention(query, key, value, mask)
-        mixed = self.mix_norm(asking + self.mix(attended.transpose(1, 2).flatten(2)))
+        mixed: Tensor = self.mix_norm(asking + self.mix(attended.transpose(1, 2).flatten(2)))
+        return mixed
+
+    def feed(self, mixed: Tensor) -> Tensor:
         result: Tensor = self.norm(mixed + self.narrow(functional.gelu(self.widen(mixed))))
         return result
 
@@ -64,11 +70,15 @@ class Encoder(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         """Logits for a batch of token ids, padded with 0."""
         mask = (ids != 0)[:, None, None, :]
-        states = self.norm(self.words(ids) + self.positions.weight[: ids.shape[1]])
+        states = self.embed(ids)
         for depth, layer in enumerate(self.layers, 1):
             states = layer(states[:, :1] if depth == len(self.layers) else states, states, mask)
         logits: Tensor = self.head(states[:, 0])
         return logits
+
+    def embed(self, ids: Tensor) -> Tensor:
+        states: Tensor = self.norm(self.words(ids) + self.positions.weight[: ids.shape[1]])
+        return states
 
     def widen_head(self, outputs: int) -> None:
         """Adds outputs up to `outputs`, each a copy of the first."""

@@ -1,10 +1,12 @@
 """How the Chinese model is rebuilt."""
 
+import random
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from rich.console import Console
 
 from uncloak.scorers.attributes import ATTRIBUTES
@@ -16,18 +18,30 @@ from uncloak.training.chinese.base import chinese_encoder
 from uncloak.training.chinese.mixture import chinese_lessons
 from uncloak.training.chinese.rows import Row, public_rows, written_rows
 from uncloak.training.course import Course
+from uncloak.training.pruning import narrow_encoder
+
+_SAMPLES = 600
 
 
 def chinese_course(recipe: Mapping[str, Any], data: Path, base: Path, work: Path, console: Console) -> Course:
     tokenizer = work / f"base-{TOKENIZER}"
     encoder = chinese_encoder(base, recipe.get("layers"), recipe["window"] + 2, tokenizer)
     tokens, public = ChineseTokens(tokenizer, recipe["window"]), public_rows(data, recipe["source"])
+    if "inner" in recipe:
+        narrow_encoder(encoder, recipe["inner"], _samples(public, tokens))
     return Course(
         encoder,
         tokenizer,
         lambda stage: chinese_lessons(stage, public, tokens),
         lambda model: chinese_curves(model, public, recipe["calibration"]),
     )
+
+
+def _samples(public: Mapping[str, list[Row]], tokens: ChineseTokens) -> list[torch.Tensor]:
+    """Texts from all the sources, one to a batch."""
+    texts = [row.text for rows in public.values() for row in rows] + [row.text for row in written_rows()] * 3
+    chosen = random.Random(0).sample(texts, min(len(texts), _SAMPLES))
+    return [torch.tensor([tokens.frame(tokens.encode(text)[: tokens.window])]) for text in chosen]
 
 
 def chinese_curves(
