@@ -19,7 +19,13 @@ import uncloak
 
 WARM_UP = 200
 HOSTILE = {"a a a": "a ", "sss": "s", "$*|1": "$*|1", "stacked accents": "e\u0301\u0302\u0303", "glued": "idiot"}
-HOSTILE_CHINESE = {"one character": "傻", "one emoji": "🐶", "mixed emoji": "你🐶🐴🌿", "initials": "你sbd", "noise": "傻."}
+HOSTILE_CHINESE = {
+    "one character": "傻",
+    "one emoji": "🐶",
+    "mixed emoji": "你🐶🐴🌿",
+    "initials": "你sbd",
+    "noise": "傻.",
+}
 BERTS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
 SAMPLES = {"en": "They are s7uuupi-d and 1g.n0rant", "zh": "你这个废雾"}
 

@@ -23,7 +23,8 @@ _UNIT = re.compile(
 _STAND_IN = {"blank": BLANK, "a": LETTERS, "n": DIGITS, "q": QUESTION, None: PAUSE}
 _CHARACTERS_A_WORD = 1.4
 _CHUNK, _OVERLAP = 256, 16
-P = dict(reach=8.0, most=8, blank=0.5, keep=16, anyc=9.0)
+_REACH, _MOST_HOMOPHONES = 8.0, 8  # how far behind the best a homophone may be, in nats, and how many are kept
+_MOST_FITTING, _ANY_CHARACTER, _SURPRISE_WEIGHT = 16, 11.0, 0.5  # for an emoji
 
 
 def units(text: str) -> tuple[list[int], str]:
@@ -36,21 +37,30 @@ def weigh(lattice: Lattice, han: HanChannels) -> None:
     """Fills in the lattice's `likely` homophones, and lets the context reprice what each emoji may stand for."""
     starts, read = units(lattice.text)
     network = _network()
-    for start, character, (chances, bonus) in zip(starts, read, network.read(read), strict=True):
-        if character == BLANK:
-            slots = lattice.slots.get(start, [])
-            slots[:] = [s if s.for_terms else s._replace(options=_repriced(s.options, chances)) for s in slots]
-        elif character not in STAND_INS:
+    blanks = [at for at, character in enumerate(read) if character == BLANK and starts[at] in lattice.slots]
+    guessed = list(read)
+    for at in blanks:
+        choices = lattice.slots[starts[at]][0].options.choices
+        guessed[at] = min(choices, key=choices.__getitem__, default=BLANK)
+    # Blanks in a row would tell the network nothing, so it is shown every other emoji as its plainest reading.
+    for asked in filter(None, (set(blanks[0::2]), set(blanks[1::2]))):
+        masked = "".join(BLANK if at in asked else character for at, character in enumerate(guessed))
+        for at, (chances, _) in enumerate(network.read(masked)):
+            if at in asked:
+                slots = lattice.slots[starts[at]]
+                slots[0] = slots[0]._replace(options=_repriced(slots[0].options, chances))
+    for start, character, (chances, bonus) in zip(starts, read, network.read("".join(guessed)), strict=True):
+        if character not in STAND_INS:
             others, numbers = _candidates(han.options(character))
             if others:
                 costs = -chances[numbers]
                 least = costs.min()
                 number = network.meant.get(character)
                 own = least + 4.0 if number is None else -chances[number] - bonus
-                if least < own + P["reach"]:
-                    kept = costs.argsort()[: P["most"]].tolist()
+                if least < own + _REACH:
+                    kept = costs.argsort()[:_MOST_HOMOPHONES].tolist()
                     extra = (costs - own).tolist()
-                    limit = min(0.0, float(least - own)) + P["reach"]
+                    limit = min(0.0, float(least - own)) + _REACH
                     lattice.likely[start] = {others[at]: extra[at] for at in kept if extra[at] < limit}
 
 
@@ -58,10 +68,10 @@ def _repriced(options: Options, chances: NDArray[np.float32]) -> Options:
     """An emoji may also stand for any character that fits its place well: no table knows every writer's code."""
     network = _network()
     surprises = (network.usual - chances).clip(-6, 4)
-    fitting = [network.alphabet[number] for number in chances.argpartition(-P["keep"])[-P["keep"] :]]
-    choices = dict.fromkeys(set(fitting).difference(STAND_INS), (P["anyc"], EMOJI)) | options.choices
+    fitting = [network.alphabet[number] for number in chances.argpartition(-_MOST_FITTING)[-_MOST_FITTING:]]
+    choices = dict.fromkeys(set(fitting).difference(STAND_INS), (_ANY_CHARACTER, EMOJI)) | options.choices
     return Options(
-        (one, cost + P["blank"] * (float(surprises[network.meant[one]]) if one in network.meant else 0.0), kinds)
+        (one, cost + _SURPRISE_WEIGHT * (float(surprises[network.meant[one]]) if one in network.meant else 0.0), kinds)
         for one, (cost, kinds) in sorted(choices.items())
     )
 

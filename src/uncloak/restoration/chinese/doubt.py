@@ -5,8 +5,7 @@ what was written. Where they gain little, each must be far likelier than the wri
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -19,8 +18,14 @@ from uncloak.restoration.chinese.proposals import Proposals
 from uncloak.restoration.chinese.sounds import is_rare
 from uncloak.restoration.chinese.vocabulary import Vocabulary
 
-P = dict(reach=120, most=7.0, base=20.0, low=0.02, high=0.1, h=10.0, floor=0.0, cross=0.3, sens=0.75, abus=0.5, single=1.0, emoji=10.0, hid=0.3, own=0.7, rare=0.8, anti=0.0, all=0, ini=8.0, inif=0.6, thr=2.7)
-_OF_HAN = arcs.HOMOPHONE | arcs.LOOKALIKE | arcs.SPLIT | arcs.SWAPPED
+_REACH = 120  # characters on either side that count as evidence
+_CHANCE_GAIN, _MOST_GAIN = 2.7, 7.0  # of one reading, in nats: clean text has many of the first size
+_ASSUMED_CLEAN = 20  # characters added to a text's length, so that one reading does not condemn a short one
+_CLEAN, _DISGUISED = 0.02, 0.1  # gain per character
+_OWN_SHARE, _HAN_AS_FOREIGN = 0.7, 0.3
+_HAN_PENALTY, _ALONE_PENALTY, _RARE_SHARE = 10.0, 1.0, 0.8
+_BY_WEIGHT = (1.0, 0.75, 0.5, 0.15)  # share of the penalty for each `Vocabulary.weight`
+_FOR_THE_SCORER = 0.3  # and for a guess that is not shown
 _NOISE = arcs.SEPARATOR | arcs.INVISIBLE
 _FOREIGN = arcs.EMOJI | arcs.PINYIN | arcs.INITIALS | arcs.SOUND | _NOISE
 
@@ -52,7 +57,7 @@ def believed(text: str, proposals: Proposals, vocabulary: Vocabulary) -> Iterato
 
     def reading(stretch: Stretch, doubts: Doubts, scale: float) -> list[Piece]:
         def priced(piece: Piece) -> Piece:
-            weight = (1.0, P["sens"], P["abus"], 0.15)[vocabulary.weight(piece.word)]
+            weight = _BY_WEIGHT[vocabulary.weight(piece.word)]
             return piece._replace(cost=piece.cost + scale * weight * _penalty(piece, text, doubts))
 
         return decode(*stretch[:4], lambda at: [priced(p) if p.kinds else p for p in proposals.every(at)])[1]
@@ -60,10 +65,8 @@ def believed(text: str, proposals: Proposals, vocabulary: Vocabulary) -> Iterato
     for stretch in stretches:
         doubts = evidence.doubts(stretch)
         shown = reading(stretch, doubts, 1.0)
-        if P["all"]:
-            yield shown, reading(stretch, doubts, P["hid"])
-        elif any(vocabulary.weight(piece.word) for piece in stretch.changed):
-            yield shown, [piece for piece in reading(stretch, doubts, P["hid"]) if vocabulary.weight(piece.word)]
+        if any(vocabulary.weight(piece.word) for piece in stretch.changed):
+            yield shown, [piece for piece in reading(stretch, doubts, _FOR_THE_SCORER) if vocabulary.weight(piece.word)]
         else:
             yield shown, []
 
@@ -73,19 +76,22 @@ def _penalty(piece: Piece, text: str, doubts: Doubts) -> float:
     kinds = piece.kinds
     if kinds & arcs.CONVENTIONAL or not piece.word:
         return 0.0
-    doubt = doubts.foreign if kinds & _FOREIGN else doubts.han
+    penalty = 0.0
     if kinds & arcs.EMOJI:
-        return P["emoji"] * doubt
-    if kinds & arcs.INITIALS:
-        return P["ini"] * max(doubt, P["inif"])
-    if kinds & arcs.PINYIN:
-        return 3.0 * doubt
-    if kinds & arcs.SOUND:
-        return 6.0 * max(doubt, 0.5)
-    if kinds & _NOISE and not kinds & _OF_HAN:
-        return 6.0 * max(doubt, 0.4)
-    rare = any(is_rare(one) for one in HAN.findall(text, piece.start, piece.end) if one not in piece.word)
-    return (P["h"] + P["single"] * (len(piece.word) == 1)) * max(doubt, P["floor"]) * (P["rare"] if rare else 1.0)
+        penalty = 10.0 * doubts.foreign
+    elif kinds & arcs.INITIALS:
+        penalty = 8.0 * max(doubts.foreign, 0.6)
+    elif kinds & arcs.PINYIN:
+        penalty = 3.0 * doubts.foreign
+    elif kinds & arcs.SOUND:
+        penalty = 6.0 * max(doubts.foreign, 0.5)
+    elif kinds & _NOISE:
+        penalty = 6.0 * max(doubts.foreign, 0.4)
+    replaced = [one for one in HAN.findall(text, piece.start, piece.end) if one not in piece.word]
+    if replaced or not kinds & _FOREIGN:
+        rare = _RARE_SHARE if any(map(is_rare, replaced)) else 1.0
+        penalty = max(penalty, (_HAN_PENALTY + _ALONE_PENALTY * (len(piece.word) == 1)) * doubts.han * rare)
+    return penalty
 
 
 def _stretches(path: Sequence[Piece], proposals: Proposals) -> Iterator[Stretch]:
@@ -123,20 +129,20 @@ class _Evidence:
         ]
 
     def doubts(self, stretch: Stretch) -> Doubts:
-        start, end = max(0, stretch.start - P["reach"]), min(self._length, stretch.end + P["reach"])
+        start, end = max(0, stretch.start - _REACH), min(self._length, stretch.end + _REACH)
         first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
         han, foreign = (sums[last] - sums[first] for sums in self._sums)
-        own = self._share(stretch) * P["own"]  # no reading vouches for itself
+        own = self._share(stretch) * _OWN_SHARE  # no reading vouches for itself
         han, foreign = (han, foreign - own) if stretch.changed[0].kinds & _FOREIGN else (han - own, foreign)
 
         def doubt(gained: float) -> float:
-            density = gained / (end - start + P["base"])
-            return min(1.0, max(0.0, (P["high"] - density) / (P["high"] - P["low"])))
+            density = gained / (end - start + _ASSUMED_CLEAN)
+            return min(1.0, max(0.0, (_DISGUISED - density) / (_DISGUISED - _CLEAN)))
 
-        return Doubts(doubt(han - P["anti"] * foreign), doubt(2 * foreign + P["cross"] * han))
+        return Doubts(doubt(han - foreign), doubt(2 * foreign + _HAN_AS_FOREIGN * han))
 
     @staticmethod
     def _share(stretch: Stretch) -> float:
         if all(piece.kinds == arcs.EMOJI and len(piece.word) > 1 and not piece.places for piece in stretch.changed):
             return 0.0  # a picture of a whole word hides nothing
-        return max(0.0, min(P["most"], stretch.gain / len(stretch.changed)) - P["thr"])
+        return max(0.0, min(_MOST_GAIN, stretch.gain / len(stretch.changed)) - _CHANCE_GAIN)

@@ -45,7 +45,11 @@ class LatinChannels:
                 + text[stretch.end() : stretch.end() + _NEAREST_HAN]
             )
             prose = sum(_is_english(token[0]) and not _is_pinyin(token[0]) for token in tokens) > 1
-            if prose or stretch.start() in faces or not (HAN.search(near) or all(_is_pinyin(token[0]) for token in tokens)):
+            if (
+                prose
+                or stretch.start() in faces
+                or not (HAN.search(near) or all(_is_pinyin(token[0]) for token in tokens))
+            ):
                 continue
             for token in tokens:
                 self._read(lattice, token)

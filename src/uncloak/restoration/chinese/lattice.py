@@ -21,7 +21,7 @@ _SINGLES = 10
 class Options:
     """The characters that something may stand for, each with its cost and its kinds of disguise."""
 
-    __slots__ = ("choices", "characters", "singles")
+    __slots__ = ("characters", "choices", "singles")
 
     def __init__(self, groups: Iterable[tuple[Iterable[str], float, int]]) -> None:
         self.choices: dict[str, tuple[float, int]] = {}

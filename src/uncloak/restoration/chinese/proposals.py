@@ -12,7 +12,8 @@ from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
 from uncloak.restoration.chinese.vocabulary import Index, Vocabulary
 
-P = dict(edit=0.7, ww=0.3, wc=0.15, wf=0.4, one=0.7, lam=0.5, cap=2.5, ch=1.0, pw=1.0, off=2.0)
+_EDIT = 0.7  # for changing a word at all
+_MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.5, 2.0, 7.0, 2.5
 _SWAP = 5.0
 _TERM_AS_WRITTEN = 11.0  # so that slang is not corrected to the word that it puns on
 _REMEMBERED = 1024  # positions
@@ -73,7 +74,8 @@ class Proposals:
         if (both := self._slots.get(at)) is None:
             text = self._lattice.text
             han, others = self._han.slots(text, at), self._lattice.slots.get(at, [])
-            narrow = [Slot(at + 1, self._han.narrowed(text[at], "".join(self._lattice.likely.get(at, ()))))] if han else []
+            likely = "".join(self._lattice.likely.get(at, ()))
+            narrow = [Slot(at + 1, self._han.narrowed(text[at], likely))] if han else []
             both = self._slots[at] = [slot for slot in narrow + han[1:] + others if not slot.for_terms], han + others
         return both[bold]
 
@@ -83,8 +85,8 @@ class Proposals:
             cost, kinds = choices[word]
             if kinds:
                 if kinds == HOMOPHONE:
-                    cost = P["ch"] * cost + self._misfit(word, (start,))
-                cost += P["one"] + (self._vocabulary.cost(word) or UNKNOWN_COST)
+                    cost += self._misfit(word, (start,))
+                cost += _EDIT + (self._vocabulary.cost(word) or UNKNOWN_COST)
                 yield Piece(start, slot.end, word, self._numbers.get(word, UNPAIRED), cost, kinds)
 
     def _walk(self, start: int, index: Index, bold: bool) -> Iterator[Piece]:
@@ -107,21 +109,21 @@ class Proposals:
         as_word = chinese().costs.get(self._lattice.text[places[0] : end], 99.0)
         for _, word, cost, kinds in words:
             if kinds == HOMOPHONE:  # another real word of the same sound is the likeliest homophone
-                cost = min(P["ch"] * cost, P["ww"] + P["wc"] * cost + P["wf"] * max(0.0, as_word - 9))
+                cost = min(cost, 0.3 + 0.15 * cost + 0.4 * max(0.0, as_word - 9))
                 misfit = self._misfit(word, places)
-                cost += min(misfit, P["cap"]) if self._vocabulary.weight(word) else misfit
+                cost += min(misfit, _MOST_TERM_MISFIT) if self._vocabulary.weight(word) else misfit
             elif kinds & SEPARATOR and kinds & ~(SEPARATOR | INVISIBLE):  # as T_T is no 天天
                 cost += 2.0 if self._vocabulary.weight(word) else 6.0
             if kinds:
                 number = self._numbers.get(word, UNPAIRED)
-                yield Piece(places[0], end, word, number, cost + P["edit"] + index.costs[word], kinds, places)
+                yield Piece(places[0], end, word, number, cost + _EDIT + index.costs[word], kinds, places)
 
     def _misfit(self, word: str, places: tuple[int, ...]) -> float:
         """What the context network charges for a word, beyond the characters that are written."""
         text, likely = self._lattice.text, self._lattice.likely
         changed = ((at, character) for at, character in zip(places, word, strict=True) if text[at] != character)
-        costs = [likely[at].get(one, 7.0) if at in likely else 7.0 for at, one in changed]
-        return P["lam"] * (sum(costs) / len(costs) ** P["pw"] - P["off"])
+        costs = [likely[at].get(one, _UNLIKELY) if at in likely else _UNLIKELY for at, one in changed]
+        return _MISFIT_WEIGHT * (sum(costs) / len(costs) - _USUAL_MISFIT)
 
     def _swapped(self, start: int) -> Iterator[Piece]:
         run = HAN_RUN.match(self._lattice.text, start, start + max(_ORDERS))

@@ -23,10 +23,9 @@ _STARS = re.compile(r"[*＊×□]{1,2}")
 _EXPRESSIVE = re.compile(
     "[\U0001f600-\U0001f64f\U0001f910-\U0001f92f\U0001f970-\U0001f97a\U0001fae0-\U0001fae8❤♥\U0001f493-\U0001f49f✨🎉🌹👍💪]"
 )
-_FIRST_READING, _NEXT_READING, _BY_SOUND, _ANY_CHARACTER = 0.7, 0.6, 3.0, 7.5
-_AS_EMOJI, _AS_FEELING = 6.0, 2.5
+_FIRST_READING, _NEXT_READING, _BY_SOUND, _PART_OF_READING = 0.7, 1.8, 3.0, 2.5
+_AS_EMOJI, _AS_FEELING, _INSIDE_WORD, _AS_NOISE = 11.0, 2.5, 2.0, 7.0
 _MASK, _LETTER_AS_NOISE = 5.0, 5.0
-P = dict(inside=2.0, first=0.7, nxt=1.2, snd=3.0, anyc=9.0, asem=11.0, feel=2.5, gap=7.0, part=2.5)
 
 
 class SymbolChannels:
@@ -58,12 +57,14 @@ class SymbolChannels:
         symbol = bare(text[start:end])
         again = bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
         cost = (
-            (P["feel"] if _EXPRESSIVE.match(symbol) else P["asem"])
+            (_AS_FEELING if _EXPRESSIVE.match(symbol) else _AS_EMOJI)
             - again
-            + P["inside"] * _within_word(text, start, end)
+            + _INSIDE_WORD * _within_word(text, start, end)
         )
         lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, cost + language.cost(BREAK)))
-        lattice.gaps[start] = Gap(end, 0.5 if text.startswith(text[start:end], end) else P["gap"], SEPARATOR, for_terms=True)
+        lattice.gaps[start] = Gap(
+            end, 0.5 if text.startswith(text[start:end], end) else _AS_NOISE, SEPARATOR, for_terms=True
+        )
         if symbol == "¿":
             mark = "?" if "?" in text[max(0, start - 3) : end + 3] else "？"
             lattice.pieces[start].append(Piece(start, end, mark, language.pause, -2.0, LOOKALIKE))
@@ -80,17 +81,17 @@ class SymbolChannels:
         lattice.slots[start].append(Slot(end, self._options(symbol)))
         for rank, word in enumerate(readings):
             if len(word) > 1 and HAN_RUN.fullmatch(word):
-                cost = P["first"] + rank * P["nxt"] + text_cost(word, language.costs)
+                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
                 lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, EMOJI))
 
     def _emoji_options(self, symbol: str) -> Options:
         """What it means, and what that sounds like. The context adds any character that it insists on."""
         groups = []
         for rank, word in enumerate(filter(HAN_RUN.fullmatch, emoji_readings().get(symbol, []))):
-            cost = P["first"] + rank * P["nxt"]
-            groups.append((list(word), cost + P["part"] * (len(word) > 1), EMOJI))
+            cost = _FIRST_READING + rank * _NEXT_READING
+            groups.append((list(word), cost + _PART_OF_READING * (len(word) > 1), EMOJI))
             if len(word) == 1 and rank < 3:
-                groups += self._han.sounding_like(word, cost + P["snd"], EMOJI | HOMOPHONE)
+                groups += self._han.sounding_like(word, cost + _BY_SOUND, EMOJI | HOMOPHONE)
         return Options(groups)
 
 
