@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import uncloak
-from uncloak.cli import censor, restore, score, train
+from uncloak.cli import censor, compare, restore, score, serve, train
 from uncloak.cli.display import visible
 from uncloak.cli.texts import text_command
 
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for _name, _job in (("restore", restore.JOB), ("score", score.JOB), ("censor", censor.JOB)):
     app.command(_name, help=_job.help)(text_command(_job))
+app.command()(serve.serve)
+app.command()(compare.compare)
 app.command()(train.train)
 
 

@@ -1,0 +1,1 @@
+"""Measuring scorers against labels and against each other."""

@@ -1,0 +1,71 @@
+"""Receives bodies, within limits of size, time and memory."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.requests import Request
+
+from uncloak.server import limits
+from uncloak.server.refusals import Overloaded, Refusal
+
+_SMALL = 64 * 1024
+_BUDGET = 48 * 1024 * 1024
+
+
+class Bodies:
+    """Large bodies share a budget of memory. Small ones stand outside it, so that large ones cannot shut them out."""
+
+    def __init__(self) -> None:
+        self._held = 0
+
+    @asynccontextmanager
+    async def read(self, request: Request) -> AsyncIterator[bytes]:
+        """The body counts against the budget until the block ends."""
+        chunks, size, charged = [], 0, 0
+        try:
+            try:
+                async with asyncio.timeout(limits.BODY_SECONDS):
+                    async for chunk in _chunks(request):
+                        chunks.append(chunk)
+                        size += len(chunk)
+                        if size > _SMALL:
+                            self._held += size - charged
+                            charged = size
+                            if self._held > _BUDGET:
+                                raise Overloaded
+            except TimeoutError:
+                message = f"The body did not arrive within {limits.BODY_SECONDS} seconds."
+                raise Refusal(message, 408, headers={"Connection": "close"}) from None
+            body = b"".join(chunks)
+            chunks.clear()
+            yield body
+        finally:
+            self._held -= charged
+
+
+async def _chunks(request: Request) -> AsyncIterator[bytes]:
+    """Inflates a body if it has to. The limit holds for what is sent, and again for what that inflates to."""
+    _check_length(int(request.headers.get("content-length", "0")))
+    coding = request.headers.get("content-encoding", "").strip().lower()
+    if coding not in ("", "identity", "gzip"):
+        raise Refusal("The Content-Encoding must be gzip, or absent.", 415)
+    inflater = zlib.decompressobj(wbits=31) if coding == "gzip" else None
+    sent = inflated = 0
+    async for chunk in request.stream():
+        sent += len(chunk)
+        _check_length(sent)
+        if inflater:
+            try:
+                chunk = inflater.decompress(chunk, limits.MAX_BODY_BYTES + 1 - inflated)
+            except zlib.error:
+                raise Refusal("The body is not gzip.") from None
+            inflated += len(chunk)
+            _check_length(inflated)
+        yield chunk
+
+
+def _check_length(size: int) -> None:
+    if size > limits.MAX_BODY_BYTES:
+        raise Refusal(f"The body is over the limit of {limits.MAX_BODY_BYTES} bytes.", 413)

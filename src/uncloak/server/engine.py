@@ -1,0 +1,86 @@
+"""Holds the shield that the routes score with, and replaces it when the word lists change."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from uncloak.errors import InputError
+from uncloak.languages import detect_language
+from uncloak.reading import Reading
+from uncloak.results import Result
+from uncloak.server import metrics
+from uncloak.server.lists import Lists, read_lists, stamps
+from uncloak.server.logs import log
+from uncloak.server.settings import Settings
+from uncloak.shield import NoShield, Shield
+from uncloak.words import split_words
+
+# One disguised text in each language loads all that the first real one would wait for.
+_WARM_UP = ("Wh4t a n!ce d a y. 🙂", "今天天气真不措，我很 xihuan 🙂")
+_CHUNK_CHARACTERS = 2_000
+
+
+class Engine:
+    def __init__(self, settings: Settings, lists: Lists) -> None:
+        """Loads both languages. `lists` stay in force if the files have been broken since they were read."""
+        self._settings = settings
+        self._bare = NoShield(settings.scorer)
+        # The models load outside the interpreter's lock, so they can do so while the tables do.
+        with ThreadPoolExecutor(1) as pool:
+            probes = pool.map(self._bare.score, _WARM_UP)
+            self._shield = self._build(lists)
+            self.models = [result.model for result in probes]
+        list(self._shield.score_many(_WARM_UP))
+        self._read = self._seen = lists.stamps
+        if stamps(settings) != lists.stamps:
+            self.reload()
+
+    def score(self, texts: Iterable[str], sentences: bool = False, shielded: bool = True) -> Iterator[Result]:
+        """Lazily, a few texts at a time, and all with the same lists."""
+        shield = self._shield if shielded else self._bare
+        for chunk in _chunks(texts):
+            for result in shield.score_many(chunk, sentences=sentences):
+                metrics.TEXTS.labels(result.language).inc()
+                yield result
+
+    def language(self, text: str) -> str:
+        """As a `Result` would have it, at the cost of restoring alone."""
+        restored = self._shield.restore(text).text
+        return detect_language(Reading(restored, (), (), (), split_words(restored)))
+
+    def poll(self) -> None:
+        """Reloads lists that have changed and then kept still since the last poll, so none is read half written."""
+        before, self._seen = self._seen, stamps(self._settings)
+        if before == self._seen != self._read:
+            self.reload()
+
+    def reload(self) -> None:
+        self._read = stamps(self._settings)
+        try:
+            lists = read_lists(self._settings)
+            self._shield = self._build(lists)
+        except (InputError, OSError) as error:
+            metrics.RELOADS.labels("failed").inc()
+            log.error("The word lists were not reloaded, and the old ones stay in force: %s", error)
+        else:
+            metrics.RELOADS.labels("loaded").inc()
+            log.info("Reloaded the word lists: %d banned, %d allowed.", len(lists.terms), len(lists.allow))
+
+    def _build(self, lists: Lists) -> Shield:
+        settings = self._settings
+        shield = Shield(settings.scorer, lists.terms, lists.allow, settings.negation, lookalikes=lists.lookalikes)
+        for text in _WARM_UP:
+            shield.restore(text)
+        return shield
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    size = 0
+    for text in texts:
+        if chunk and size + len(text) > _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(text)
+        size += len(text) + 20  # even an empty text has a cost
+    if chunk:
+        yield chunk

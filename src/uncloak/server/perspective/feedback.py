@@ -1,0 +1,54 @@
+"""The feedback file: JSON Lines, in the form that `uncloak train` reads."""
+
+import errno
+import json
+import os
+import threading
+from datetime import UTC, datetime
+from io import FileIO
+from pathlib import Path
+
+from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.server.perspective.attributes import our_name
+from uncloak.server.perspective.comments import Offsets
+from uncloak.server.perspective.messages import SuggestCommentScoreRequest, TextEntry
+
+FORMAT = 1
+_WRITING = threading.Lock()
+
+
+def open_feedback(path: Path) -> FileIO:
+    """A new file is for its owner's eyes only."""
+    return FileIO(path, "a+", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def append_feedback(path: Path, request: SuggestCommentScoreRequest, entry: TextEntry) -> None:
+    """One write a row, so that workers do not mix theirs. The file is opened each time, so it can be moved away."""
+    labels = _labels(request, entry)
+    row = {
+        "format": FORMAT,
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "text": entry.text,
+        "label": labels["TOXICITY"],
+        **labels,
+        **request.model_dump(include={"attribute_scores", "languages", "client_token", "community_id"}),
+    }
+    line = json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+    with _WRITING, open_feedback(path) as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            line = line if file.read(1) == b"\n" else b"\n" + line  # as an editor may leave it
+        if (written := file.write(line)) < len(line):
+            file.truncate(file.tell() - written)  # half a row would make the whole file unreadable
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def _labels(request: SuggestCommentScoreRequest, entry: TextEntry) -> dict[str, int | None]:
+    """1 or 0 for each attribute that has a score for the whole text. Training needs every column in every row."""
+    whole = Offsets(entry).whole
+    labels: dict[str, int | None] = dict.fromkeys(ATTRIBUTES)
+    for name, scores in request.attribute_scores.items():
+        covering = (span.score for span in scores.span_scores if (span.begin, span.end) == whole)
+        if our_name(name) in labels and (score := scores.summary_score or next(covering, None)):
+            labels[our_name(name)] = int(score.value >= 0.5)
+    return labels

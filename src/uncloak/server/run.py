@@ -1,0 +1,116 @@
+"""Starts and stops the server's processes."""
+
+import gc
+import logging.config
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from ipaddress import ip_address
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
+
+from uncloak.errors import InputError, ScorerError
+from uncloak.server import logs
+from uncloak.server.app import create_app
+from uncloak.server.calls import model_names
+from uncloak.server.engine import Engine
+from uncloak.server.lists import Lists, read_lists
+from uncloak.server.logs import log
+from uncloak.server.perspective.feedback import open_feedback
+from uncloak.server.settings import METRICS_FOLDER, Settings
+
+_IDLE_SECONDS = 75  # Discourse reuses a connection for a minute, and does not retry
+_SHUTDOWN_SECONDS = 60
+_SWITCH_SECONDS = 0.001
+
+
+def serve(settings: Settings) -> None:
+    """Returns after SIGINT or SIGTERM, once the requests in flight are answered."""
+    logging.config.dictConfig(logs.CONFIG)
+    lists = read_lists(settings)
+    if settings.feedback:
+        open_feedback(settings.feedback).close()
+    with _listen(settings) as listener:
+        host, port = listener.getsockname()[:2]
+        if not settings.keys and not ip_address(host).is_loopback:
+            log.warning("Anyone who can reach %s can use this server, since it has no keys: set one with --key.", host)
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        (_run_one if settings.workers == 1 else _run_several)(settings, lists, listener, address)
+    log.info("Stopped.")
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """A connection that comes while the models load waits for them, and is not refused."""
+    host = settings.host.strip("[]")
+    try:
+        listener = socket.create_server(
+            (host, settings.port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(f"cannot listen on {host} port {settings.port}: {reason}; see --host and --port") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits for an acknowledgement
+    return listener
+
+
+def _run_one(settings: Settings, lists: Lists, listener: socket.socket, address: str) -> None:
+    # uvicorn raises the signal again when it has stopped, and SIGTERM's default would make that a failure.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and (settings.terms or settings.allow or settings.lookalikes):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the usual way to ask for a reload, which here needs no asking
+    with suppress(KeyboardInterrupt):
+        app = _load(settings, lists, address)
+        uvicorn.Server(_config(settings, lambda: app)).run([listener])
+
+
+def _run_several(settings: Settings, lists: Lists, listener: socket.socket, address: str) -> None:
+    supervisor = Multiprocess(_config(settings, partial(_load_worker, settings, lists, address)), [listener])
+    with TemporaryDirectory(prefix="uncloak-metrics-") as folder:
+        os.environ[METRICS_FOLDER] = folder
+        supervisor.run()
+    if any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes):
+        raise InputError("a worker could not start")
+
+
+def _load_worker(settings: Settings, lists: Lists, address: str) -> Starlette:
+    try:
+        return _load(settings, lists, address)
+    except (InputError, ScorerError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(STARTUP_FAILURE)  # with any other status, it would be started again for ever
+
+
+def _load(settings: Settings, lists: Lists, address: str) -> Starlette:
+    gc.disable()
+    engine = Engine(settings, lists)
+    gc.freeze()  # the tables stay for good, and each full collection would stop every request to walk them
+    gc.enable()
+    # A small request gives up the interpreter's lock many times, and should not wait long for a large one each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    log.info("Ready at %s with %s (process %d).", address, model_names(engine.models), os.getpid())
+    return create_app(settings, engine)
+
+
+def _config(settings: Settings, factory: Callable[[], Starlette]) -> uvicorn.Config:
+    return uvicorn.Config(
+        factory,
+        factory=True,
+        workers=settings.workers,
+        http="h11",  # which, unlike httptools, limits the size of headers
+        ws="none",
+        lifespan="on",
+        log_config=logs.CONFIG,
+        access_log=False,  # uvicorn's would hold the query, and so the key
+        server_header=False,
+        timeout_keep_alive=_IDLE_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        timeout_worker_healthcheck=30,
+    )
