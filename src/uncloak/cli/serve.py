@@ -12,7 +12,7 @@ _NETWORK, _SCORING, _PROTOCOLS = "Running", "Scoring", "Protocols"
 def _setting(flag: str, panel: str, metavar: str | None, text: str, **more: Any) -> Any:
     """Every flag has an environment variable of the same name."""
     variable = "UNCLOAK_" + flag.removeprefix("--").replace("-", "_").upper()
-    return Option(flag, envvar=variable, show_envvar=False, rich_help_panel=panel, metavar=metavar, help=text, **more)
+    return Option(flag, envvar=variable, rich_help_panel=panel, metavar=metavar, help=text, **more)
 
 
 def serve(
@@ -47,10 +47,7 @@ def serve(
         int, _setting("--max-text-bytes", _PROTOCOLS, "N", "The longest text, in UTF-8.", min=1, max=MAX_LENGTH)
     ] = Settings.max_text_bytes,
 ) -> None:
-    """Serve the Perspective API, OpenAI's moderations and a playground.
-
-    Each flag can also be set in the environment: --public-url as UNCLOAK_PUBLIC_URL, and so on.
-    """
+    """Serve the Perspective API, OpenAI's moderations and a playground."""
     settings = Settings(
         host=host,
         port=port,

@@ -38,7 +38,7 @@ def serve(settings: Settings) -> None:
     lists = read_lists(settings)
     if settings.feedback:
         open_feedback(settings.feedback).close()
-    with _listen(settings) as listener:
+    with listen(settings) as listener:
         host, port = listener.getsockname()[:2]
         if not settings.keys and not ip_address(host).is_loopback:
             log.warning("Anyone who can reach %s can use this server, since it has no keys: set one with --key.", host)
@@ -47,7 +47,7 @@ def serve(settings: Settings) -> None:
     log.info("Stopped.")
 
 
-def _listen(settings: Settings) -> socket.socket:
+def listen(settings: Settings) -> socket.socket:
     """A connection that comes while the models load waits for them, and is not refused."""
     host = settings.host.strip("[]")
     try:
@@ -68,11 +68,19 @@ def _run_one(settings: Settings, lists: Lists, listener: socket.socket, address:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the usual way to ask for a reload, which here needs no asking
     with suppress(KeyboardInterrupt):
         app = _load(settings, lists, address)
-        uvicorn.Server(_config(settings, lambda: app)).run([listener])
+        uvicorn.Server(uvicorn_config(settings, lambda: app)).run([listener])
+
+
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """While the workers finish, a new caller is refused at once, and not left in a backlog that nobody reads."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def _run_several(settings: Settings, lists: Lists, listener: socket.socket, address: str) -> None:
-    supervisor = Multiprocess(_config(settings, partial(_load_worker, settings, lists, address)), [listener])
+    supervisor = _Supervisor(uvicorn_config(settings, partial(_load_worker, settings, lists, address)), [listener])
     with TemporaryDirectory(prefix="uncloak-metrics-") as folder:
         os.environ[METRICS_FOLDER] = folder
         supervisor.run()
@@ -99,7 +107,7 @@ def _load(settings: Settings, lists: Lists, address: str) -> Starlette:
     return create_app(settings, engine)
 
 
-def _config(settings: Settings, factory: Callable[[], Starlette]) -> uvicorn.Config:
+def uvicorn_config(settings: Settings, factory: Callable[[], Starlette]) -> uvicorn.Config:
     return uvicorn.Config(
         factory,
         factory=True,
@@ -112,5 +120,5 @@ def _config(settings: Settings, factory: Callable[[], Starlette]) -> uvicorn.Con
         server_header=False,
         timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-        timeout_worker_healthcheck=30,
+        timeout_worker_healthcheck=10,
     )

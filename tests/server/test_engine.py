@@ -1,0 +1,63 @@
+import pytest
+
+from uncloak.server.engine import Engine
+from uncloak.server.lists import read_lists
+from uncloak.server.settings import Settings
+
+
+@pytest.fixture
+def terms(tmp_path):
+    path = tmp_path / "terms.csv"
+    path.write_text("text,min_score\nzorblat,0.7\n")
+    return path
+
+
+def toxicity(engine, text):
+    return next(engine.score([text])).scores["TOXICITY"]
+
+
+def test_a_running_server_follows_its_lists(serve, keywords, terms, tmp_path, eventually, logged):
+    allow = tmp_path / "allow.txt"
+    allow.write_text("")
+    server = serve(scorer=keywords, terms=(terms,), allow=(allow,))
+    assert (server.toxicity("z0rblat"), server.toxicity("Read The Idiot")) == (0.7, 0.95)
+    terms.write_text("text,min_score\nzorblat,high\n")
+    eventually(lambda: "the old ones stay in force" in logged())
+    assert "terms.csv, line 2" in logged()
+    assert server.toxicity("z0rblat") == 0.7
+    allow.write_text("The Idiot\n")
+    terms.write_text("text,min_score\nzorblat,0.8\n")
+    eventually(lambda: (server.toxicity("z0rblat"), server.toxicity("Read The Idiot")) == (0.8, 0.05))
+
+
+def test_a_list_is_read_only_once_it_keeps_still(keywords, terms):
+    settings = Settings(scorer=keywords, terms=(terms,))
+    engine = Engine(settings, read_lists(settings))
+    for content in ("", "text,min_score\n", "text,min_score\nzorblat,0.85\n"):
+        terms.write_text(content)
+        engine.poll()
+        assert toxicity(engine, "zorblat") == 0.7
+    engine.poll()
+    assert toxicity(engine, "zorblat") == 0.85
+
+
+def test_a_worker_that_starts_after_a_list_is_lost_has_the_first_one(keywords, terms, logged):
+    settings = Settings(scorer=keywords, terms=(terms,))
+    lists = read_lists(settings)
+    terms.unlink()
+    engine = Engine(settings, lists)
+    for _ in range(3):
+        engine.poll()
+    assert toxicity(engine, "zorblat") == 0.7
+    assert logged().count("the old ones stay in force") == 1
+
+
+def test_one_request_keeps_the_lists_that_it_began_with(keywords, terms):
+    settings = Settings(scorer=keywords, terms=(terms,))
+    engine = Engine(settings, read_lists(settings))
+    results = engine.score(["zorblat"] * 200)
+    next(results)
+    terms.write_text("")
+    engine.reload()
+    assert {result.scores["TOXICITY"] for result in results} == {0.7}
+    assert toxicity(engine, "zorblat") == 0.05
