@@ -96,7 +96,7 @@ def test_the_worst_disagreements_come_first_and_stay_text(cli, compare, jsonl):
     assert report["only_ours"][0]["ours"] == pytest.approx(uncloak.score("you stupid idiot").scores["TOXICITY"])
     _, output, _ = cli("compare", "-i", path, "--against", "old", "--threshold", 0.5)
     ours = report["thresholds"][0]["matched"]["threshold"]
-    assert f"0.5 {ours:g} 85.7% 0.72 9 2 1 85.7%" in " ".join(output.split())
+    assert f"0.5 {ours:g} 85.7% 0.71 9 2 1 85.7%" in " ".join(output.split())
     assert "line 20: [red]lovely\\x1b[2J weather" in output
     assert "the match is rough" in output
 

@@ -1,6 +1,8 @@
+import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +59,11 @@ def test_it_warns_when_it_is_open_with_no_keys(cli, monkeypatch, flags, warned):
 def test_help_loads_no_part_of_the_web_stack():
     code = "import sys, uncloak.cli.main; sys.exit(bool({'starlette', 'uvicorn', 'pydantic'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_manual_lists_every_flag(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    manual = (Path(__file__).parents[2] / "docs" / "server.md").read_text(encoding="utf-8")
+    variables = re.findall(r"UNCLOAK_(\w+)", cli("serve", "--help")[1])
+    documented = re.findall(r"`(--[\w-]+)", "".join(re.findall(r"^\| `--.*? \|", manual, re.M)))
+    assert sorted(documented) == sorted("--" + name.lower().replace("_", "-") for name in variables) != []

@@ -56,7 +56,7 @@ def test_a_body_that_is_declared_too_long_is_not_waited_for(server):
         ("[" * 32 + "]" * 32, "nested more than 32 deep"),
         ("[" * 100_000, "nested more than 32 deep"),
         ('/* " */' + "{a:" * 40 + "1" + "}" * 40, "nested more than 32 deep"),
-        ("[" + "[]," * 40_000 + "1]", "more than 100000 strings"),
+        ("[" + "[]," * 40_000 + "1]", "more than 20000 strings"),
         ("1" * 5000, "not JSON"),
     ],
     ids=lambda _: "",

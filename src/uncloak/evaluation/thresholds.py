@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _STEPS = 1000
+_THIRD_DECIMAL_COST = 0.02  # in kappa
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,12 @@ def agreement_at(scores: NDArray[np.float64], flagged: NDArray[np.bool_], thresh
 def matching_threshold(scores: NDArray[np.float64], flagged: NDArray[np.bool_], near: float) -> float:
     """The one with the highest Cohen's kappa. Plain agreement would do well by flagging nothing where abuse is rare.
 
-    Of several that are as good, one with two decimals is preferred, and then the closest to `near`.
+    It has two decimals unless a third is clearly better. Of several that are as good, the closest to `near` is taken.
     """
     steps = np.arange(1, _STEPS + 1)
-    kappas = _kappas(scores, flagged, steps / _STEPS)
-    best = steps[kappas >= kappas.max() - 1e-12].tolist()
-    return float(min(best, key=lambda step: (step % 10 > 0, abs(step / _STEPS - near))) / _STEPS)
+    merits = _kappas(scores, flagged, steps / _STEPS) - _THIRD_DECIMAL_COST * (steps % 10 > 0)
+    best = steps[merits >= merits.max() - 1e-12] / _STEPS
+    return float(best[np.argmin(abs(best - near))])
 
 
 def _kappas(

@@ -1,7 +1,6 @@
 """Holds the shield that the routes score with, and replaces it when the word lists change."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 from uncloak.errors import InputError
 from uncloak.languages import detect_language
@@ -24,12 +23,8 @@ class Engine:
         """Loads both languages. `lists` stay in force if the files have been broken since they were read."""
         self._settings = settings
         self._bare = NoShield(settings.scorer)
-        # The models load outside the interpreter's lock, so they can do so while the tables do.
-        with ThreadPoolExecutor(1) as pool:
-            probes = pool.map(self._bare.score, _WARM_UP)
-            self._shield = self._build(lists)
-            self.models = [result.model for result in probes]
-        list(self._shield.score_many(_WARM_UP))
+        self._shield = self._build(lists)
+        self.models = [result.model for result in self._shield.score_many(_WARM_UP)]
         self._read = self._seen = lists.stamps
         if stamps(settings) != lists.stamps:
             self.reload()

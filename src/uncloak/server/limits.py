@@ -7,7 +7,7 @@ from uncloak.server.refusals import Refusal, TextTooLong
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 32
-MAX_JSON_TOKENS = 100_000  # strings, brackets and commas
+MAX_JSON_TOKENS = 20_000  # strings, brackets and commas
 MAX_TEXTS = 1_000
 MAX_TOTAL_BYTES = 2 * 1024 * 1024  # of all the texts of a request
 MAX_SENTENCE_SCORES = 100_000  # sentences times attributes, which is what makes a reply large

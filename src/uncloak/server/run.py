@@ -1,8 +1,10 @@
 """Starts and stops the server's processes."""
 
+import ctypes
 import gc
 import logging.config
 import os
+import platform
 import signal
 import socket
 import sys
@@ -30,6 +32,7 @@ from uncloak.server.settings import METRICS_FOLDER, Settings
 _IDLE_SECONDS = 75  # Discourse reuses a connection for a minute, and does not retry
 _SHUTDOWN_SECONDS = 60
 _SWITCH_SECONDS = 0.001
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def serve(settings: Settings) -> None:
@@ -97,6 +100,9 @@ def _load_worker(settings: Settings, lists: Lists, address: str) -> Starlette:
 
 
 def _load(settings: Settings, lists: Lists, address: str) -> Starlette:
+    if platform.libc_ver()[0] == "glibc":
+        # It would give each scoring thread a heap of its own, and each heap would keep some 20 MB that it had freed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     gc.disable()
     engine = Engine(settings, lists)
     gc.freeze()  # the tables stay for good, and each full collection would stop every request to walk them

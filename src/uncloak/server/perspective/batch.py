@@ -7,17 +7,15 @@ from uncloak.server.keys import check_keys, offered_keys
 from uncloak.server.perspective.analyze import Analysis, check_cost, prepare
 from uncloak.server.perspective.discovery import ANALYZE_PATH, SUGGEST_PATH
 from uncloak.server.perspective.errors import refuse
-from uncloak.server.perspective.messages import SuggestCommentScoreRequest
 from uncloak.server.perspective.multipart import Part, join_parts, parse_request, split_parts
-from uncloak.server.perspective.suggest import acknowledge, prepare_suggestion
+from uncloak.server.perspective.suggest import acknowledge
 from uncloak.server.refusals import Refusal, note_refusal
 
-Prepared = Analysis | SuggestCommentScoreRequest | Reply
+Prepared = Analysis | bytes | Reply  # a suggestion waits as its body, which is far smaller than its parsed form
 
 
 def batch(call: Call) -> Work:
     parts = split_parts(call.content_type, call.body)
-    content_ids = [part.content_id for part in parts]
     prepared: list[Prepared] = []
     for part in parts:
         try:
@@ -25,7 +23,6 @@ def batch(call: Call) -> Work:
         except Refusal as refusal:
             prepared.append(_refused(refusal))
         yield
-    del parts
     analyses = [item for item in prepared if isinstance(item, Analysis)]
     check_cost(analyses, call.settings)
     results = {
@@ -42,7 +39,7 @@ def batch(call: Call) -> Work:
         except Refusal as refusal:
             replies.append(_refused(refusal))
         yield
-    body, content_type = join_parts(zip(content_ids, replies, strict=True))
+    body, content_type = join_parts(zip([part.content_id for part in parts], replies, strict=True))
     return Reply(body, models=[model for reply in replies for model in reply.models], content_type=content_type)
 
 
@@ -54,7 +51,7 @@ def _prepare(part: Part, call: Call) -> Prepared:
     if request.method == "POST" and path.endswith(ANALYZE_PATH):
         return prepare(request.body, call.settings)
     if request.method == "POST" and path.endswith(SUGGEST_PATH):
-        return prepare_suggestion(request.body)
+        return request.body
     raise Refusal(f"A part must be a POST to {ANALYZE_PATH} or {SUGGEST_PATH}.", 404)
 
 

@@ -31,6 +31,10 @@ def checked_entry(request: CommentRequest) -> TextEntry:
     return request.comment
 
 
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def plain_text(entry: TextEntry) -> str:
     return _MARKUP.sub(_shown, entry.text) if entry.type == "HTML" else entry.text
 
@@ -42,7 +46,7 @@ class Offsets:
         self._sent = entry.text
         self._astral = [match.start() for match in _ASTRAL.finditer(entry.text)]
         self._sources = _sources(entry.text) if entry.type == "HTML" else None
-        self.whole = (0, len(entry.text) + len(self._astral))
+        self.whole = (0, utf16_length(entry.text))
 
     def units(self, start: int, end: int) -> Span:
         start, end = self._points(start, end)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.server.perspective.attributes import our_name
-from uncloak.server.perspective.comments import Offsets
+from uncloak.server.perspective.comments import utf16_length
 from uncloak.server.perspective.messages import SuggestCommentScoreRequest, TextEntry
 
 FORMAT = 1
@@ -45,7 +45,7 @@ def append_feedback(path: Path, request: SuggestCommentScoreRequest, entry: Text
 
 def _labels(request: SuggestCommentScoreRequest, entry: TextEntry) -> dict[str, int | None]:
     """1 or 0 for each attribute that has a score for the whole text. Training needs every column in every row."""
-    whole = Offsets(entry).whole
+    whole = (0, utf16_length(entry.text))
     labels: dict[str, int | None] = dict.fromkeys(ATTRIBUTES)
     for name, scores in request.attribute_scores.items():
         covering = (span.score for span in scores.span_scores if (span.begin, span.end) == whole)

@@ -5,7 +5,7 @@ from uncloak.server.calls import Call, Reply, Work, encode
 from uncloak.server.limits import MAX_ATTRIBUTES, byte_size
 from uncloak.server.logs import warn_seldom
 from uncloak.server.payloads import parse
-from uncloak.server.perspective.comments import Offsets, checked_entry, plain_text
+from uncloak.server.perspective.comments import checked_entry, plain_text, utf16_length
 from uncloak.server.perspective.errors import CommentError
 from uncloak.server.perspective.feedback import append_feedback
 from uncloak.server.perspective.messages import (
@@ -20,25 +20,22 @@ _LANGUAGE_SAMPLE = 500  # characters
 
 
 def suggest(call: Call) -> Work:
-    request = prepare_suggestion(call.body)
     yield
-    return acknowledge(request, call)
+    return acknowledge(call.body, call)
 
 
-def prepare_suggestion(body: bytes) -> SuggestCommentScoreRequest:
-    """Any name of an attribute passes, since older versions of Coral send a moderation status as one."""
+def acknowledge(body: bytes, call: Call) -> Reply:
+    """The answer is the same whether or not the suggestion is kept.
+
+    Any name of an attribute passes, since older versions of Coral send a moderation status as one.
+    """
     request = parse(body, SuggestCommentScoreRequest)
-    _, length = Offsets(TextEntry(text=checked_entry(request).text)).whole
+    entry = checked_entry(request)
     if not 0 < len(request.attribute_scores) <= MAX_ATTRIBUTES:
         raise CommentError(f"attribute_scores must hold from 1 to {MAX_ATTRIBUTES} attributes.")
+    length = utf16_length(entry.text)
     for name, scores in request.attribute_scores.items():
         _check_scores(name, scores, length)
-    return request
-
-
-def acknowledge(request: SuggestCommentScoreRequest, call: Call) -> Reply:
-    """The answer is the same whether or not the suggestion is kept."""
-    entry = checked_entry(request)
     metrics.FEEDBACK.labels(_keep(request, entry, call)).inc()
     sample = plain_text(entry.model_copy(update={"text": entry.text[:_LANGUAGE_SAMPLE]}))
     response: SuggestCommentScoreResponse = {"clientToken": request.client_token} if request.client_token else {}
