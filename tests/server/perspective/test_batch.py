@@ -32,6 +32,7 @@ def test_parts_are_dispatched_by_path_and_never_fetched(server, bystander):
         f"GET http://{bystander}/ HTTP/1.1": 404,
         "POST /batch HTTP/1.1": 404,
         "no request at all": 400,
+        f"POST {ANALYZE}?{'a=b&' * 3000} HTTP/1.1": 400,
     }
     parts = server.batch(*[(line, body) for line in statuses]).parts.values()
     assert [part.status for part in parts] == list(statuses.values())
@@ -52,6 +53,7 @@ def test_a_preamble_and_a_part_without_headers(server):
     [
         ("{}", {}, "multipart/mixed"),
         ("--b--", {"Content-Type": "multipart/mixed"}, "boundary"),
+        ("--b--", {"Content-Type": "multipart/mixed; boundary*=a; boundary*0=b"}, "boundary"),
         ("--b--", MIXED, "no parts"),
         ("--b\n\nPOST /", MIXED, "closing boundary"),
         ("--b\n" + "a: b\n" * 200 + "\n--b--", MIXED, "lines of headers"),

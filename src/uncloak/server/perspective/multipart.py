@@ -7,7 +7,6 @@ import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
-from email.message import Message
 from http import HTTPStatus
 
 from uncloak.server.calls import Reply
@@ -15,11 +14,13 @@ from uncloak.server.limits import check_count
 from uncloak.server.refusals import Refusal
 
 _MOST_HEADER_LINES = 100
-_LONGEST_BOUNDARY = 200
+_CONTENT_TYPE = re.compile(
+    r'multipart/mixed\b.*?; *+boundary=(?:"(?P<quoted>[^"]{1,200})"|(?P<bare>[^\s";]{1,200}))', re.I
+)
 _HEADERS_END = re.compile(rb"(?:\A|\n)\r?(?:\n|\Z)")
 _FOLD = re.compile(r"\r?\n(?=[ \t])")
 _UNPRINTABLE = re.compile(r"[^ -~]")
-_REQUEST_LINE = re.compile(rb"\s*+([A-Z]++) ++([!-~]++)(?: ++HTTP/\d(?:\.\d)?)? *+\r?(?:\n|\Z)")
+_REQUEST_LINE = re.compile(rb"\s*+([A-Z]++) ++([!-~]{1,8192}+)(?: ++HTTP/\d(?:\.\d)?)? *+\r?(?:\n|\Z)")
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,9 @@ class InnerRequest:
 
 def split_parts(content_type: str, body: bytes) -> list[Part]:
     """Lines may end in LF or in CRLF."""
-    header = Message()
-    header["Content-Type"] = content_type
-    boundary = header.get_param("boundary")
-    if header.get_content_type() != "multipart/mixed" or not isinstance(boundary, str):
+    if not (declared := _CONTENT_TYPE.match(content_type)):
         raise Refusal("A batch needs the Content-Type multipart/mixed, with a boundary.")
-    if not 0 < len(boundary) <= _LONGEST_BOUNDARY:
-        raise Refusal(f"A boundary must have from 1 to {_LONGEST_BOUNDARY} characters.")
+    boundary = declared["quoted"] or declared["bare"]
     delimiter = re.compile(rb"\n--%b(--)?[ \t]*+(?=\r?\n|\Z)" % re.escape(boundary.encode("latin-1")))
     body = b"\n" + body
     spans, start = [], None
