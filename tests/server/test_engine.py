@@ -12,8 +12,20 @@ def terms(tmp_path):
     return path
 
 
+def finished(work):
+    try:
+        while True:
+            next(work)
+    except StopIteration as done:
+        return done.value[0]
+
+
+def scoring(engine, texts):
+    return engine.score(texts, lambda result: result.scores["TOXICITY"])
+
+
 def toxicity(engine, text):
-    return next(engine.score([text])).scores["TOXICITY"]
+    return finished(scoring(engine, [text]))[0]
 
 
 def test_a_running_server_follows_its_lists(serve, keywords, terms, tmp_path, eventually, logged):
@@ -55,9 +67,9 @@ def test_a_worker_that_starts_after_a_list_is_lost_has_the_first_one(keywords, t
 def test_one_request_keeps_the_lists_that_it_began_with(keywords, terms):
     settings = Settings(scorer=keywords, terms=(terms,))
     engine = Engine(settings, read_lists(settings))
-    results = engine.score(["zorblat"] * 200)
-    next(results)
+    work = scoring(engine, ["zorblat"] * 200)
+    next(work)
     terms.write_text("")
     engine.reload()
-    assert {result.scores["TOXICITY"] for result in results} == {0.7}
+    assert finished(work) == [0.7] * 200
     assert toxicity(engine, "zorblat") == 0.05

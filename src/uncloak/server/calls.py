@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from uncloak.server.engine import Engine
+from uncloak.server.scoring import Scoring
 from uncloak.server.settings import Settings
 
 MODEL_HEADER = "X-Uncloak-Model"
@@ -34,8 +35,11 @@ class Reply:
         return {"Content-Type": self.content_type, **named, **self.headers}
 
 
-Work = Generator[None, None, Reply]
-"""A route's work, which runs off the event loop. Wherever it yields, another request may take a turn."""
+Work = Generator[Scoring | None, None, Reply]
+"""A route's work, which runs off the event loop. Where it yields, another request may take a turn.
+
+It yields what it is about to score, if anything, so that this can be scored with the texts of other requests.
+"""
 
 Handler = Callable[[Call], Work]
 

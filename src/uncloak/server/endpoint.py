@@ -12,7 +12,7 @@ from uncloak.server.bodies import Bodies
 from uncloak.server.calls import Call, Handler, Reply
 from uncloak.server.engine import Engine
 from uncloak.server.keys import check_keys, offered_keys
-from uncloak.server.lanes import Lanes
+from uncloak.server.lanes import Job, Lanes
 from uncloak.server.logs import log, log_fault
 from uncloak.server.refusals import Refusal, note_refusal
 from uncloak.server.settings import Settings
@@ -64,7 +64,7 @@ class Endpoint:
             check_keys(keys, service.settings.keys)
         async with service.bodies.read(request) as body:
             call = Call(body, request.headers.get("content-type", ""), keys, service.settings, service.engine)
-            return await service.lanes.for_size(len(body)).run(self.handler(call), request.is_disconnected)
+            return await service.lanes.run(Job(self.handler(call), len(body), request.is_disconnected))
 
 
 def as_response(reply: Reply) -> Response:

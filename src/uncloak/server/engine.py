@@ -1,6 +1,7 @@
 """Holds the shield that the routes score with, and replaces it when the word lists change."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar
 
 from uncloak.errors import InputError
 from uncloak.languages import detect_language
@@ -9,13 +10,15 @@ from uncloak.results import Result
 from uncloak.server import metrics
 from uncloak.server.lists import Lists, read_lists, stamps
 from uncloak.server.logs import log
+from uncloak.server.scoring import Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.shield import NoShield, Shield
 from uncloak.words import split_words
 
 # One disguised text in each language loads all that the first real one would wait for.
 _WARM_UP = ("Wh4t a n!ce d a y. 🙂", "今天天气真不措，我很 xihuan 🙂")
-_CHUNK_CHARACTERS = 2_000
+
+Answer = TypeVar("Answer")
 
 
 class Engine:
@@ -29,13 +32,22 @@ class Engine:
         if stamps(settings) != lists.stamps:
             self.reload()
 
-    def score(self, texts: Iterable[str], sentences: bool = False, shielded: bool = True) -> Iterator[Result]:
-        """Lazily, a few texts at a time, and all with the same lists."""
+    def score(
+        self, texts: Iterable[str], answer: Callable[[Result], Answer], sentences: bool = False, shielded: bool = True
+    ) -> Generator[Scoring, None, tuple[list[Answer], list[str]]]:
+        """Part of a route's work. Gives the `answer` to each text's result, in order, and the name of what scored it.
+
+        It pauses before each few texts, and scores them all with the same lists.
+        """
         shield = self._shield if shielded else self._bare
-        for chunk in _chunks(texts):
-            for result in shield.score_many(chunk, sentences=sentences):
+        answers, models = [], []
+        for chunk in chunks(texts):
+            yield (scoring := Scoring(shield, chunk, sentences))
+            for result in scoring.results():
                 metrics.TEXTS.labels(result.language).inc()
-                yield result
+                answers.append(answer(result))
+                models.append(result.model)
+        return answers, models
 
     def language(self, text: str) -> str:
         """As a `Result` would have it, at the cost of restoring alone."""
@@ -66,16 +78,3 @@ class Engine:
         for text in _WARM_UP:
             shield.restore(text)
         return shield
-
-
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    chunk: list[str] = []
-    size = 0
-    for text in texts:
-        if chunk and size + len(text) > _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-        chunk.append(text)
-        size += len(text) + 20  # even an empty text has a cost
-    if chunk:
-        yield chunk

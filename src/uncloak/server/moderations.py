@@ -77,17 +77,13 @@ class ModerationResponse(TypedDict):
 def moderate(call: Call) -> Work:
     texts = parse(call.body, ModerationRequest).texts()
     limits.check_texts(texts, call.settings.max_text_bytes)
-    results, models = [], []
-    for result in call.engine.score(texts):
-        results.append(moderation(result.scores, call.settings.flag_threshold))
-        models.append(result.model)
-        if len(results) < len(texts):
-            yield
+    threshold = call.settings.flag_threshold
+    results, models = yield from call.engine.score(texts, lambda result: _moderation(result.scores, threshold))
     response: ModerationResponse = {"id": f"modr-{uuid.uuid4().hex}", "model": model_names(models), "results": results}
     return Reply(encode(response), models=models)
 
 
-def moderation(scores: Mapping[str, float], threshold: float) -> Moderation:
+def _moderation(scores: Mapping[str, float], threshold: float) -> Moderation:
     judged = {
         category: min(scores[name] for name in attributes)
         for category, attributes in CATEGORIES.items()

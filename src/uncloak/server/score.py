@@ -46,10 +46,9 @@ def score(call: Call) -> Work:
     limits.check_texts(texts, call.settings.max_text_bytes)
     if request.sentences:
         limits.check_sentences([(text, len(ATTRIBUTES)) for text in texts])
-    encoded, models = [], []
-    for result in call.engine.score(texts, request.sentences, request.shield):
-        encoded.append(encode(asdict(replace(result, language=request.language or result.language))))
-        models.append(result.model)
-        if len(encoded) < len(texts):
-            yield
+
+    def answer(result: Result) -> bytes:
+        return encode(asdict(replace(result, language=request.language or result.language)))
+
+    encoded, models = yield from call.engine.score(texts, answer, request.sentences, request.shield)
     return Reply(encoded[0] if request.texts is None else b'{"results":[%b]}' % b",".join(encoded), models=models)

@@ -33,8 +33,8 @@ _ATTRIBUTE_ADVICE = "uncloak does not judge this attribute. Leave it out, or set
 def analyze(call: Call) -> Work:
     analysis = prepare(call.body, call.settings)
     check_cost([analysis], call.settings)
-    yield
-    return analysis.reply(next(call.engine.score([analysis.text], analysis.sentences)))
+    (reply,), _ = yield from call.engine.score([analysis.text], analysis.reply, analysis.sentences)
+    return reply
 
 
 @dataclass(frozen=True)

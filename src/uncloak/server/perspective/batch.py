@@ -1,5 +1,7 @@
 """`/batch`: many calls in one request. Each part has its own key, and succeeds or fails alone."""
 
+from collections.abc import Callable, Generator
+from typing import TypeVar
 from urllib.parse import unquote
 
 from uncloak.server.calls import Call, Reply, Work
@@ -10,40 +12,45 @@ from uncloak.server.perspective.errors import refuse
 from uncloak.server.perspective.multipart import Part, join_parts, parse_request, split_parts
 from uncloak.server.perspective.suggest import acknowledge
 from uncloak.server.refusals import Refusal, note_refusal
+from uncloak.server.scoring import Scoring
 
-Prepared = Analysis | bytes | Reply  # a suggestion waits as its body, which is far smaller than its parsed form
+Outcome = TypeVar("Outcome")
 
 
 def batch(call: Call) -> Work:
+    """Every part is checked before any is acted on."""
     parts = split_parts(call.content_type, call.body)
-    prepared: list[Prepared] = []
-    for part in parts:
-        try:
-            prepared.append(_prepare(part, call))
-        except Refusal as refusal:
-            prepared.append(_refused(refusal))
-        yield
-    analyses = [item for item in prepared if isinstance(item, Analysis)]
-    check_cost(analyses, call.settings)
-    results = {
-        sentences: call.engine.score([item.text for item in analyses if item.sentences == sentences], sentences)
-        for sentences in (False, True)
-    }
-    replies = []
-    for item in prepared:
-        try:
-            if isinstance(item, Analysis):
-                replies.append(item.reply(next(results[item.sentences])))
-            else:
-                replies.append(item if isinstance(item, Reply) else acknowledge(item, call))
-        except Refusal as refusal:
-            replies.append(_refused(refusal))
-        yield
-    body, content_type = join_parts(zip([part.content_id for part in parts], replies, strict=True))
-    return Reply(body, models=[model for reply in replies for model in reply.models], content_type=content_type)
+    replies: dict[int, Reply] = {}
+    analyses: dict[int, Analysis] = {}
+    suggestions: dict[int, bytes] = {}  # as bodies, which are far smaller than their parsed forms
+    for at, part in enumerate(parts):
+        match _or_refusal(_prepare, part, call):
+            case Analysis() as analysis:
+                analyses[at] = analysis
+            case bytes() as suggestion:
+                suggestions[at] = suggestion
+            case Reply() as reply:
+                replies[at] = reply
+        yield None
+    check_cost(list(analyses.values()), call.settings)
+    for sentences in (False, True):
+        alike = {at: analysis for at, analysis in analyses.items() if analysis.sentences == sentences}
+        replies.update(zip(alike, (yield from _analyze(list(alike.values()), sentences, call)), strict=True))
+    for at, suggestion in suggestions.items():
+        replies[at] = _or_refusal(acknowledge, suggestion, call)
+        yield None
+    body, content_type = join_parts((part.content_id, replies[at]) for at, part in enumerate(parts))
+    models = [model for reply in replies.values() for model in reply.models]
+    return Reply(body, models=models, content_type=content_type)
 
 
-def _prepare(part: Part, call: Call) -> Prepared:
+def _analyze(analyses: list[Analysis], sentences: bool, call: Call) -> Generator[Scoring, None, list[Reply]]:
+    texts, owners = [analysis.text for analysis in analyses], iter(analyses)
+    replies, _ = yield from call.engine.score(texts, lambda result: _or_refusal(next(owners).reply, result), sentences)
+    return replies
+
+
+def _prepare(part: Part, call: Call) -> Analysis | bytes:
     """Only the end of a part's address counts: before it may stand a proxy's prefix, or a host that is never called."""
     request = parse_request(part.payload)
     check_keys([*call.keys, *offered_keys(request.query, request.headers)], call.settings.keys)
@@ -55,6 +62,9 @@ def _prepare(part: Part, call: Call) -> Prepared:
     raise Refusal(f"A part must be a POST to {ANALYZE_PATH} or {SUGGEST_PATH}.", 404)
 
 
-def _refused(refusal: Refusal) -> Reply:
-    note_refusal("batch", refusal)
-    return refuse(refusal)
+def _or_refusal(step: Callable[..., Outcome], *arguments: object) -> Outcome | Reply:
+    try:
+        return step(*arguments)
+    except Refusal as refusal:
+        note_refusal("batch", refusal)
+        return refuse(refusal)

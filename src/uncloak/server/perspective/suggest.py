@@ -20,7 +20,7 @@ _LANGUAGE_SAMPLE = 500  # characters
 
 
 def suggest(call: Call) -> Work:
-    yield
+    yield None  # every route is a generator, though this one scores nothing
     return acknowledge(call.body, call)
 
 
