@@ -24,7 +24,7 @@ from comments import read_comments
 
 import uncloak
 
-WARM_UP, CALLERS, PATIENCE, ROUNDS = 100, 16, 60, 4
+WARM_UP, CALLERS, PATIENCE, ROUNDS = 100, 64, 60, 4
 CHINESE = ["你真是个笨旦", "今天天气真好，一起去公园吧", "这个想法太bai chi了 🙂"]
 HOSTILE = "$*|1" * 5000  # among the slowest texts of its length to restore
 

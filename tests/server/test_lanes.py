@@ -113,7 +113,7 @@ def test_small_requests_that_wait_are_scored_together_and_fail_alone():
 
     one, other = Shield(scorer), Shield(scorer)
     works = [work(one, "1", "2"), work(other, "3"), work(one, "4"), work(one, "5")]
-    replies = run_all(*zip(works, [100, 100, 100, 4000], strict=True))
+    replies = run_all(*zip(works, [100, 100, 100, 8000], strict=True))
     assert [reply.body for reply in replies] == [b"[0.1, 0.2]", b"[0.3]", b"[0.4]", b"[0.5]"]
     assert calls == [["1", "2", "4"], ["3"], ["5"]]
     good, bad = run_all((work(one, "6"), 100), (work(one, "no number"), 100))

@@ -20,7 +20,7 @@ from uncloak.server.refusals import Overloaded
 from uncloak.server.scoring import Scoring, score_together
 
 _TURN_SECONDS = 0.05
-_TURN_BYTES = 4 * 1024  # of the bodies of requests that share a turn
+_TURN_BYTES = 8 * 1024  # of the bodies of requests that share a turn
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Texts that a request is about to score. Those of several requests cost a quarter less when scored together."""
+"""Texts that a request is about to score. Those of several requests cost less when scored together."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
