@@ -1,6 +1,6 @@
 """The one path that every caller takes: restore, neutralise negation, score."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, get_args
 
 from uncloak.errors import InputError, TextTooLongError
@@ -12,7 +12,8 @@ from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.negation import Scheme, neutralise
 from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
-from uncloak.scorers import ScoreFunction, make_scorer
+from uncloak.scorers import make_scorer
+from uncloak.scorers.checked import Attempt, Failure, ScoreFunction
 from uncloak.words import split_words
 
 MAX_LENGTH = 1_000_000
@@ -23,11 +24,12 @@ class Shield:
     """Restores texts and scores them. It is thread-safe, and can be pickled if its scorer can.
 
     Args:
-        scorer: "builtin", "model:DIR", or a callable from a list of texts to their toxicities or attribute dicts.
+        scorer: a spec such as "hf:NAME", or a callable from a list of texts to their toxicities or attribute dicts.
         terms: words and phrases to ban, besides the built-in lexicon.
         allow: words and phrases that are never restored, reported or censored, and that the scorer does not see.
         negation: what becomes of "not stupid" on the way to the scorer: "remove", "replace" or "off".
         lookalikes: more glyphs that stand for a letter, such as {"a": ["🔺"]}.
+        scorer_options: settings for a scorer that a spec names, such as {"timeout": 5}.
     """
 
     def __init__(
@@ -38,19 +40,25 @@ class Shield:
         negation: Scheme = "remove",
         *,
         lookalikes: Mapping[str, Iterable[str]] | None = None,
+        scorer_options: Mapping[str, object] | None = None,
     ) -> None:
         if negation not in get_args(Scheme):
             raise InputError(f"negation must be remove, replace or off, not {negation!r}")
-        self._scorer = make_scorer(scorer)
-        self._spec = scorer
-        self._lexicon = Lexicon(terms, allow)
+        self._spec, self._options = scorer, dict(scorer_options or {})
+        self._scorer = make_scorer(scorer, self._options)
         self._negation = negation
+        self._set_lists(terms, allow, lookalikes)
+
+    def _set_lists(
+        self, terms: Iterable[str | Term], allow: Iterable[str], lookalikes: Mapping[str, Iterable[str]] | None
+    ) -> None:
+        self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
         self._repair = Restorer(self._lexicon.terms, Lookalikes(self._glyphs)).repair
 
     def __getstate__(self) -> dict[str, Any]:
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
-        return {"scorer": self._spec, "negation": self._negation, **lists}
+        return {"scorer": self._spec, "scorer_options": self._options, "negation": self._negation, **lists}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Shield.__init__(self, **state)
@@ -73,10 +81,7 @@ class Shield:
         self, texts: Iterable[str], language: str | None = None, sentences: bool = False
     ) -> Iterator[Result]:
         """Scores texts lazily, in batches and in order."""
-        if isinstance(texts, str):
-            raise TypeError("score_many takes many texts: use score for one")
-        code = None if language is None else declared_language(language)
-        return (result for batch in self._batches(texts) for result in self._score(batch, code, sentences))
+        return map(_raising, attempts(self, texts, language, sentences))
 
     def _read(self, text: str, terms: bool = True) -> Reading:
         check_text(text)
@@ -98,15 +103,21 @@ class Shield:
         if batch:
             yield batch
 
-    def _score(self, batch: list[Reading], language: str | None, sentences: bool) -> Iterator[Result]:
+    def _score(self, batch: list[Reading], language: str | None, sentences: bool) -> Iterator[Result | Failure]:
         spans = [list(reading.sentences()) if sentences else [] for reading in batch]
         readings = [
             [reading, *(reading.part(*span) for span in some)] for reading, some in zip(batch, spans, strict=True)
         ]
         versions = [[self._versions(reading) for reading in some] for some in readings]
         texts = list(dict.fromkeys(text for some in versions for each in some for text in each))
-        answers = dict(zip(texts, self._scorer(texts), strict=True))
+        given: dict[str, Attempt] = dict(zip(texts, self._scorer(texts), strict=True))
+        answers = {text: answer for text, answer in given.items() if not isinstance(answer, Failure)}
+        failures = {text: answer for text, answer in given.items() if isinstance(answer, Failure)}
         for parts, part_versions, part_spans in zip(readings, versions, spans, strict=True):
+            # The version that failed might have scored highest.
+            if failed := [failures[text] for each in part_versions for text in each if text in failures]:
+                yield failed[0]
+                continue
             whole, *rest = (
                 _highest([answers[text] for text in each], part.lift)
                 for part, each in zip(parts, part_versions, strict=True)
@@ -133,6 +144,45 @@ class NoShield(Shield):
 
     def _versions(self, reading: Reading) -> list[str]:
         return [reading.text]
+
+
+def attempts(
+    shield: Shield, texts: Iterable[str], language: str | None = None, sentences: bool = False
+) -> Iterator[Result | Failure]:
+    """As `score_many`, but a text that the scorer fails on gives its failure, and the rest go on."""
+    if isinstance(texts, str):
+        raise TypeError("score_many takes many texts: use score for one")
+    code = None if language is None else declared_language(language)
+    return (result for batch in shield._batches(texts) for result in shield._score(batch, code, sentences))
+
+
+def bare(shield: Shield) -> Shield:
+    """The same scorer without the shield. It is not loaded again, and the two share its rate limit."""
+    other = object.__new__(NoShield)
+    vars(other).update(vars(shield))
+    return other
+
+
+def with_lists(
+    shield: Shield, terms: Iterable[Term], allow: Iterable[str], lookalikes: Mapping[str, Iterable[str]] | None
+) -> Shield:
+    """The same scorer, likewise, behind other word lists."""
+    other = object.__new__(Shield)
+    vars(other).update(vars(shield))
+    other._set_lists(terms, allow, lookalikes)
+    return other
+
+
+def explainer(shield: Shield) -> Callable[[str], str]:
+    if shield._scorer.explainer is None:
+        raise InputError("--explain needs a chat: scorer")
+    return shield._scorer.explainer
+
+
+def _raising(attempt: Result | Failure) -> Result:
+    if isinstance(attempt, Failure):
+        raise attempt
+    return attempt
 
 
 def check_text(text: object) -> None:

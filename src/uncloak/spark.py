@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, score_fields
 from uncloak.batch.table import matching, unclear
 from uncloak.cores import one_thread
-from uncloak.errors import InputError, TextTooLongError
+from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.shield import Shield, check_text
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def score(
         shield: the settings to score with. A scorer of your own in it is sent to the executors.
         fields: which of our columns to add, if not all.
         sentences: adds `sentences`, with the span and scores of each.
-        on_error: whether a text that is too long fails the job, or is kept with the cause in `error`.
+        on_error: whether a text that cannot be scored fails the job, or is kept with the cause in `error`.
     """
     try:
         from pyspark import cloudpickle
@@ -111,5 +111,7 @@ def _answers(shield: Shield, texts: list[Any], sentences: bool, keep_bad: bool) 
                 raise TextTooLongError(f'{error}, or pass on_error="keep". It starts with {text[:40]!r}') from error
             answers[index] = {ERROR: str(error)}
     for index, answer in zip(good, score_fields(shield, [texts[i] for i in good], None, sentences), strict=True):
+        if ERROR in answer and not keep_bad:
+            raise ScorerError(f'{answer[ERROR]}; to keep such rows, pass on_error="keep"')
         answers[index] = answer
     return answers

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from uncloak.batch.fields import Answer
+from uncloak.batch.fields import ERROR, Answer
 from uncloak.batch.journal import INPUT, Journal, digest
 from uncloak.batch.table import Row
 from uncloak.batch.workers import Workers
+from uncloak.errors import ScorerError
 
 # A file's chunks depend on its rows alone, so neither the workers nor a resume can change a score's last digit.
 _ROWS, _SIZE = 64, 200_000
@@ -33,7 +34,7 @@ class Chunk:
 
 
 def answered(
-    items: Iterator[Item], workers: Workers, journal: Journal | None, needed: Collection[str] | None
+    items: Iterator[Item], workers: Workers, journal: Journal | None, needed: Collection[str] | None, keep_bad: bool
 ) -> Iterator[Chunk]:
     """Takes answers from the journal while it has them, then from the workers. Only `needed` fields are stored."""
     if journal:
@@ -43,6 +44,10 @@ def answered(
                 raise journal.refusal(f"{INPUT} has changed")
             yield chunk
     for chunk, answers in workers.map(_tasks(items)):
+        good = [item for item in chunk.items if item.text is not None]
+        for item, answer in zip(good, answers, strict=True):
+            if ERROR in answer and not keep_bad:  # before it is journalled, so that resuming asks again
+                raise ScorerError(f"{item.row.place}: {answer[ERROR]}; to keep such rows, add --on-error keep")
         chunk.answers = [{name: each[name] for name in each if needed is None or name in needed} for each in answers]
         if journal:
             journal.add_chunk(len(chunk.items), _digest(chunk), chunk.answers)

@@ -8,7 +8,8 @@ from uncloak.batch.table import listed, matching
 from uncloak.errors import InputError
 from uncloak.restoration.edits import Restoration
 from uncloak.scorers.attributes import ATTRIBUTES
-from uncloak.shield import Shield
+from uncloak.scorers.checked import Failure
+from uncloak.shield import Shield, attempts
 
 PREFIX = "uncloak_"
 RESTORE = ("restored", "edits")
@@ -36,7 +37,11 @@ def censor_fields(shield: Shield, texts: Iterable[str], language: str | None) ->
 def score_fields(
     shield: Shield, texts: Iterable[str], language: str | None, sentences: bool = False
 ) -> Iterator[Answer]:
-    for result in shield.score_many(texts, language, sentences):
+    """A text that the scorer fails on has only an error."""
+    for result in attempts(shield, texts, language, sentences):
+        if isinstance(result, Failure):
+            yield {ERROR: str(result)}
+            continue
         yield {
             **restoration_fields(result.restoration),
             "terms": [asdict(match) for match in result.terms],

@@ -1,6 +1,7 @@
 """Writes the output files of a run, one at a time: each row with its answer, or with what is wrong with it."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, chain
 from pathlib import Path
 
@@ -38,12 +39,13 @@ class Filling:
         for each in output.inputs if output.format in TABLES else ():
             self._options.progress("Finding columns", self._share(self._starts[each]), 0)
             each.survey(columns)
-        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language"}
-        chunks = answered(self._items(output), self._workers, journal, needed)
+        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ERROR}
+        chunks = answered(self._items(output), self._workers, journal, needed, self._options.keep_bad)
         first = next(chunks, Chunk([]))
         self._check_column(first)
         # A scorer may have attributes of its own.
-        names = list(dict.fromkeys(chain(self._options.names, *first.answers)) if chosen is None else chosen)
+        scored = [answer for answer in first.answers if ERROR not in answer]
+        names = list(dict.fromkeys(chain(self._options.names, *scored)) if chosen is None else chosen)
         extra = (ERROR, RAW) if self._options.keep_bad else ()
         added = {free_name(name, columns.headings): name for name in (*names, *extra)}
         with write_whole(path) as file:
@@ -103,6 +105,8 @@ class Filling:
         answers = iter(chunk.answers)
         for item in chunk.items:
             answer = {} if item.error else next(answers)
+            if ERROR in answer:
+                item = replace(item, error=f"{item.row.place}: {answer[ERROR]}")
             if "language" in answer:
                 self.summary.languages[answer["language"]] += 1
             if not item.error and self._is_above(answer):

@@ -13,7 +13,7 @@ from uncloak.batch.shards import find_shards
 from uncloak.batch.table import Format, ReadOptions, Row, Table, plain_name
 from uncloak.errors import InputError
 
-__all__ = ["Row", "find_header", "open_table", "plain_name", "read_csv", "read_json_lines", "read_rows"]
+__all__ = ["Row", "find_header", "open_table", "plain_name", "read_rows"]
 
 _SIGNATURES: dict[bytes, Format] = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -33,9 +33,6 @@ def read_rows(
             for row in open_table(shard, ReadOptions(encoding, any_of, format, sheet), stack).rows:
                 row.check()
                 yield row
-
-
-read_csv = read_json_lines = read_rows  # either reads any format
 
 
 def open_table(path: Path, options: ReadOptions, stack: ExitStack) -> Table:

@@ -2,21 +2,21 @@ import json
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from rich.console import Console
 from typer import Option
 
-from uncloak import Shield
-from uncloak.batch.lists import read_lookalikes, read_terms
-from uncloak.batch.rows import plain_name
+from uncloak.batch.rows import plain_name, read_rows
+from uncloak.cli import file_options as files
+from uncloak.cli import shield_options as flags
 from uncloak.cli.texts import Column, Encoding
 from uncloak.scorers.attributes import ATTRIBUTES
-from uncloak.shield import NoShield
+from uncloak.shield import attempts
 
 
 def compare(
-    source: Annotated[Path, Option("--input", "-i", metavar="FILE", help="CSV or JSON Lines; - is a pipe.")],
+    source: Annotated[Path, Option("--input", "-i", metavar="FILE", help="Texts with old scores; - is a pipe.")],
     against: Annotated[str, Option(metavar="COLUMN", help="The column of old scores, or of decisions.")],
     threshold: Annotated[
         list[float] | None, Option(metavar="SCORE", help="One that you use today. Repeatable.")
@@ -29,12 +29,15 @@ def compare(
     as_json: Annotated[bool, Option("--json", help="Print the comparison as JSON.")] = False,
     column: Column = "text",
     encoding: Encoding = "utf-8",
-    terms: Annotated[list[Path] | None, Option(metavar="FILE", help="Words to ban, as the server will.")] = None,
-    allow: Annotated[list[Path] | None, Option(metavar="FILE", help="Words to exempt, as the server will.")] = None,
-    lookalikes: Annotated[Path | None, Option(metavar="FILE", help="More glyphs for letters.")] = None,
-    scorer: Annotated[str, Option(metavar="SPEC", help="builtin, or model:DIR.")] = "builtin",
-    negation: Annotated[Literal["remove", "replace", "off"], Option(help='For "not stupid".')] = "remove",
-    no_shield: Annotated[bool, Option("--no-shield", help="The scorer alone sees the text as written.")] = False,
+    input_format: files.InputFormat = None,
+    sheet: files.Sheet = None,
+    terms: flags.Terms = None,
+    allow: flags.Allow = None,
+    lookalikes: flags.Lookalikes = None,
+    scorer: flags.Spec = "builtin",
+    scorer_option: flags.ScorerOption = None,
+    negation: flags.Negation = "remove",
+    no_shield: flags.Bare = False,
 ) -> None:
     """Find the thresholds that match your old scores, or your moderators' decisions."""
     from rich.progress import track
@@ -44,16 +47,11 @@ def compare(
     from uncloak.evaluation.verdicts import read_verdicts
 
     attribute = plain_name(attribute).upper() if attribute else _named_attribute(against)
-    verdicts = read_verdicts(source, encoding, column, against, positive or [], attribute)
+    rows = read_rows(source, encoding, [column], input_format, sheet)
+    verdicts = read_verdicts(rows, column, against, positive or [], attribute)
     thresholds = evaluation.check_thresholds(verdicts, threshold or [])
-    shield = (NoShield if no_shield else Shield)(
-        scorer,
-        [term for path in terms or () for term in read_terms(path, encoding)],
-        [term.text for path in allow or () for term in read_terms(path, encoding)],
-        negation,
-        lookalikes=read_lookalikes(lookalikes, encoding) if lookalikes else None,
-    )
-    results, errors = shield.score_many(row.text for row in verdicts.rows), Console(stderr=True)
+    shield = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding).shield(no_shield)
+    results, errors = attempts(shield, (row.text for row in verdicts.rows)), Console(stderr=True)
     shown = track(
         results, "Scoring", len(verdicts.rows), console=errors, transient=True, disable=not errors.is_terminal
     )

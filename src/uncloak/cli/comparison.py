@@ -55,6 +55,8 @@ def _notes(comparison: Comparison) -> Iterator[str]:
             yield f"{flag}, and no threshold of ours matches that well."
     if comparison.skipped:
         yield f"Rows left out, for want of a text or a value: {comparison.skipped:,}."
+    if comparison.failed:
+        yield f"Rows left out because the scorer failed on them: {comparison.failed:,}."
     if count := comparison.other_language:
         yield f"Texts in another language, where only English and Chinese abuse is caught: {count:,}."
 

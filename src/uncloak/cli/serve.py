@@ -3,6 +3,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from uncloak.cli.shield_options import scorer_options
+from uncloak.scorers import SPECS
 from uncloak.server.settings import Settings
 from uncloak.shield import MAX_LENGTH
 
@@ -26,7 +28,10 @@ def serve(
         list[str] | None, _setting("--cors-origin", _NETWORK, "ORIGIN", "Only this site's pages may call. Repeatable.")
     ] = None,
     access_log: Annotated[bool, _setting("--access-log", _NETWORK, None, "Log each scoring request.")] = False,
-    scorer: Annotated[str, _setting("--scorer", _SCORING, "SPEC", "builtin, or model:DIR.")] = Settings.scorer,
+    scorer: Annotated[str, _setting("--scorer", _SCORING, "SPEC", f"{SPECS}.")] = Settings.scorer,
+    scorer_option: Annotated[
+        list[str] | None, _setting("--scorer-option", _SCORING, "KEY=VALUE", "A setting of the scorer. Repeatable.")
+    ] = None,
     terms: Annotated[list[Path] | None, _setting("--terms", _SCORING, "FILE", "Words to ban. Repeatable.")] = None,
     allow: Annotated[list[Path] | None, _setting("--allow", _SCORING, "FILE", "Words to exempt. Repeatable.")] = None,
     lookalikes: Annotated[Path | None, _setting("--lookalikes", _SCORING, "FILE", "More glyphs for letters.")] = None,
@@ -56,6 +61,7 @@ def serve(
         public_url=public_url,
         cors_origins=tuple(origin.rstrip("/") for origin in _several(cors_origin)) or Settings.cors_origins,
         scorer=scorer,
+        scorer_options=scorer_options(scorer_option),
         terms=tuple(terms or ()),
         allow=tuple(allow or ()),
         lookalikes=lookalikes,

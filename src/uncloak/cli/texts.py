@@ -3,26 +3,25 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from uncloak import InputError, Shield
 from uncloak.batch.fields import SENTENCES, choose
 from uncloak.batch.files import PIPE
-from uncloak.batch.journal import digest
-from uncloak.batch.lists import read_lookalikes, read_terms
 from uncloak.batch.options import Options
 from uncloak.cli import file_options as files
+from uncloak.cli import shield_options as flags
+from uncloak.cli.display import console, visible
 from uncloak.cli.file_run import run_file
 from uncloak.cores import cores
 from uncloak.languages import declared_language
-from uncloak.scorers import model_folder
-from uncloak.scorers.card import Card
-from uncloak.shield import NoShield
+from uncloak.scorers import runs_alone
+from uncloak.shield import explainer
 
 Column = Annotated[str, Option(metavar="NAME", help="The field that holds the text.")]
 Source = Annotated[
@@ -60,14 +59,16 @@ def text_command(job: Job) -> Callable[..., None]:
         as_json: Annotated[bool, Option("--json", help="Print one text's result as JSON.")] = False,
         column: Column = "text",
         encoding: Encoding = "utf-8",
-        terms: Annotated[list[Path] | None, Option(metavar="FILE", help="Words to ban: one a line, or a CSV.")] = None,
-        allow: Annotated[list[Path] | None, Option(metavar="FILE", help="Words to exempt, one a line.")] = None,
-        lookalikes: Annotated[Path | None, Option(metavar="FILE", help="More glyphs for letters.")] = None,
-        scorer: Annotated[str, Option(metavar="SPEC", help="builtin, or model:DIR.")] = "builtin",
+        terms: flags.Terms = None,
+        allow: flags.Allow = None,
+        lookalikes: flags.Lookalikes = None,
+        scorer: flags.Spec = "builtin",
+        scorer_option: flags.ScorerOption = None,
         language: Annotated[str | None, Option(metavar="CODE", help="The texts' language, if known.")] = None,
-        negation: Annotated[Literal["remove", "replace", "off"], Option(help='For "not stupid".')] = "remove",
-        no_shield: Annotated[bool, Option("--no-shield", help="The scorer alone sees the text as written.")] = False,
+        negation: flags.Negation = "remove",
+        no_shield: flags.Bare = False,
         sentences: Annotated[bool, by_sentence] = False,
+        explain: Annotated[bool, Option("--explain", help="Ask a chat: scorer why.", hidden=not scores)] = False,
         input_format: files.InputFormat = None,
         output_format: files.OutputFormat = None,
         sheet: files.Sheet = None,
@@ -87,11 +88,12 @@ def text_command(job: Job) -> Callable[..., None]:
                 raise InputError(f"{flag} goes with -i FILE")
         if (sentences or drop_above) and not scores:
             raise InputError("--sentences and --drop-above go with uncloak score")
+        if explain and (source or not scores):
+            raise InputError("--explain goes with uncloak score, on one text")
         code = None if language is None else declared_language(language)
-        banned = [term for path in terms or () for term in read_terms(path, encoding)]
-        allowed = [term.text for path in allow or () for term in read_terms(path, encoding)]
-        glyphs = read_lookalikes(lookalikes, encoding) if lookalikes else None
-        shield = (NoShield if no_shield else Shield)(scorer, banned, allowed, negation, lookalikes=glyphs)
+        setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding)
+        shield = setup.shield(bare=no_shield)
+        explanation = explainer(shield)(text or "") if explain else None
         work, chosen = _work(job, files.field_names(fields), sentences)
         if source:
             options = Options(
@@ -103,27 +105,26 @@ def text_command(job: Job) -> Callable[..., None]:
                 plain=job.names[:1] if not scores else () if drop_above and not sentences else None,
                 drop_above=files.thresholds(drop_above or ()),
                 keep_bad=on_error == "keep",
-                workers=workers or cores(),
+                workers=workers or (1 if runs_alone(scorer) else cores()),
                 resume=resume,
                 settings={
                     "the command": job.name,
-                    "--scorer": _scorer_identity(scorer),
-                    "--terms": banned and digest([astuple(term) for term in banned]),
-                    "--allow": allowed and digest(allowed),
-                    "--lookalikes": glyphs,
-                    "--negation": negation,
+                    **setup.settings(),
                     "--language": code,
                     "--no-shield": no_shield,
                     "--sentences": work is not job,
                 },
-                also_read=[*(terms or ()), *(allow or ()), *filter(None, [lookalikes])],
+                also_read=setup.files(),
             )
             run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), column, encoding, options)
         elif as_json:
-            line = json.dumps(work.as_json(shield, text or "", code), ensure_ascii=False) + "\n"
+            answer = work.as_json(shield, text or "", code) | ({"explanation": explanation} if explain else {})
+            line = json.dumps(answer, ensure_ascii=False) + "\n"
             sys.stdout.buffer.write(line.encode(errors="backslashreplace"))
         else:
             work.show(shield, text or "", code)
+            if explanation:
+                console().print("", visible(explanation), sep="\n", soft_wrap=True)
 
     return command
 
@@ -137,8 +138,3 @@ def _work(job: Job, wanted: list[str] | None, sentences: bool) -> tuple[Job, Seq
 
 def _fields(fields: JobFields, shield: Shield, language: str | None, texts: Iterable[str]) -> Iterator[dict[str, Any]]:
     return fields(shield, texts, language)
-
-
-def _scorer_identity(spec: str) -> str:
-    """A folder that has been trained again is another scorer. A later release's built-in model is not."""
-    return f"model:{Card.read(model_folder(spec)).label}" if spec.startswith("model:") else spec

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.thresholds import Agreement, agreement_at, matching_threshold
 from uncloak.evaluation.verdicts import Verdicts
 from uncloak.languages import SCORED
 from uncloak.results import Result
+from uncloak.scorers.checked import Failure
 
 FORMAT = 1
 USUAL_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
@@ -40,6 +41,7 @@ class Comparison:
     models: list[str]
     rows: int
     skipped: int
+    failed: int  # rows that the scorer failed on
     other_language: int
     decisions: bool
     thresholds: list[ThresholdMatch]
@@ -65,17 +67,24 @@ def check_thresholds(verdicts: Verdicts, thresholds: Sequence[float]) -> list[fl
 
 
 def compare(
-    verdicts: Verdicts, results: Iterable[Result], attribute: str, thresholds: Sequence[float], worst: int
+    verdicts: Verdicts, results: Iterable[Result | Failure], attribute: str, thresholds: Sequence[float], worst: int
 ) -> Comparison:
     """`thresholds` come from `check_thresholds`, and `results` are those of the texts, in order."""
     scores, models, other_language = [], set(), 0
-    for result in results:
+    scored, failures = [], []
+    for row, result in zip(verdicts.rows, results, strict=True):
+        if isinstance(result, Failure):
+            failures.append(f"{row.place}: {result}")
+            continue
+        scored.append(row)
         if attribute not in result.scores:
             raise InputError(f"the scorer does not judge {attribute}: give --attribute {' or '.join(result.scores)}")
         scores.append(result.scores[attribute])
         models.update(result.model.split(" + "))
         other_language += result.language not in SCORED
-    ours, theirs = np.array(scores), np.array([row.value for row in verdicts.rows])
+    if not scored:
+        raise ScorerError(f"the scorer failed on every row, such as {failures[0]}")
+    ours, theirs = np.array(scores), np.array([row.value for row in scored])
     decisions = verdicts.are_decisions
     matches = []
     missed, extra = np.zeros(len(ours), bool), np.zeros(len(ours), bool)
@@ -90,9 +99,7 @@ def compare(
         matches.append(ThresholdMatch(None if decisions else threshold, int(flagged.sum()), matched, unchanged))
 
     def worst_of(places: Iterable[int], sign: int) -> list[Disagreement]:
-        rows = [
-            Disagreement(row.place, row.text, row.value, scores[at]) for at in places for row in [verdicts.rows[at]]
-        ]
+        rows = [Disagreement(row.place, row.text, row.value, scores[at]) for at in places for row in [scored[at]]]
         return sorted(rows, key=lambda row: sign * (row.theirs - row.ours))[:worst]
 
     return Comparison(
@@ -101,6 +108,7 @@ def compare(
         models=sorted(models),
         rows=len(scores),
         skipped=verdicts.skipped,
+        failed=len(failures),
         other_language=other_language,
         decisions=decisions,
         thresholds=matches,

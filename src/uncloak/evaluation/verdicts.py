@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from uncloak.batch.files import PIPE, describe
-from uncloak.batch.rows import Row, read_csv, read_json_lines
+from uncloak.batch.table import Row
 from uncloak.errors import InputError
 
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?)\s*(%?)")
@@ -35,19 +33,19 @@ class Verdicts:
 
 
 def read_verdicts(
-    path: Path, encoding: str, column: str, against: str, positive: Sequence[str], attribute: str
+    rows: Iterable[Row], column: str, against: str, positive: Sequence[str], attribute: str, flag: str = "--against"
 ) -> Verdicts:
     """With `positive`, the values that it lists are 1 and all others 0. Without, they are scores, or yes and no."""
     cells: list[tuple[str, str, Value]] = []
     skipped = 0
-    for row in _rows(path, encoding, column):
-        value = _value(_unwrapped(row.get(against, "--against"), attribute))
+    for row in rows:
+        value = _value(_unwrapped(row.get(against, flag), attribute))
         if value is None or row.get(column) is None or not (text := row.text(column)).strip():
             skipped += 1
         else:
             cells.append((row.place, text, value))
     if not cells:
-        raise InputError(f"{describe(path)} has no row with both a text and a value in {against!r}")
+        raise InputError(f"no row has both a text and a value in {against!r}")
     counts = Counter(value for _, _, value in cells)
     found = f"{against!r} holds " + ", ".join(f"{_shown(value)} ({count})" for value, count in counts.most_common(6))
     if positive:
@@ -58,11 +56,6 @@ def read_verdicts(
     if all(isinstance(value, str) for value in counts):
         raise InputError(f"say which decision means toxic with --positive VALUE; {found}")
     return Verdicts([Verdict(place, text, _score(value, place)) for place, text, value in cells], skipped)
-
-
-def _rows(path: Path, encoding: str, column: str) -> Iterator[Row]:
-    json_lines = path == PIPE or path.suffix.lower() in (".jsonl", ".ndjson", ".json")
-    return read_json_lines(path, encoding) if json_lines else read_csv(path, encoding, [column])
 
 
 def _unwrapped(cell: object, attribute: str) -> object:

@@ -1,52 +1,25 @@
-"""What gives the scores: the built-in model, a model folder, or anyone's callable."""
+"""What gives the scores. Each kind of spec has a module with a function `build`, which is imported when it is named."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from uncloak.errors import InputError, ScorerError
+from uncloak.errors import InputError
 from uncloak.resources import CHINESE, ENGLISH
+from uncloak.scorers.checked import ScoreFunction, Scorer
+from uncloak.scorers.options import Options
 
-ScoreFunction = Callable[[list[str]], Iterable[float] | Iterable[Mapping[str, float]]]
-"""From texts to their toxicities, or to their scores by attribute."""
-
-
-@dataclass(frozen=True)
-class Scorer:
-    """A score function with a name, whose answers are checked."""
-
-    name: str
-    function: ScoreFunction
-    namer: Callable[[str], str] | None = None  # where the name depends on the text
-
-    def name_for(self, text: str) -> str:
-        return self.namer(text) if self.namer else self.name
-
-    def __call__(self, texts: list[str]) -> list[dict[str, float]]:
-        answers = self.function(texts)
-        if not isinstance(answers, Iterable) or isinstance(answers, str | Mapping):
-            raise ScorerError(f"scorer {self.name} must return a list, one answer a text, not {answers!r:.60}")
-        scores = [self._checked(answer) for answer in answers]
-        if len(scores) != len(texts):
-            raise ScorerError(f"scorer {self.name} gave {len(scores)} answers for {len(texts)} texts")
-        return scores
-
-    def _checked(self, answer: Any) -> dict[str, float]:
-        given = answer if isinstance(answer, Mapping) else {"TOXICITY": answer}
-        scores = {}
-        for attribute, value in given.items():
-            if value is None and given is answer:
-                continue
-            try:
-                score = float(value)
-            except (TypeError, ValueError):
-                score = math.nan
-            if not 0 <= score <= 1:
-                raise ScorerError(f"scorer {self.name} gave {value!r:.60} for {attribute}, not a number from 0 to 1")
-            scores[str(attribute).upper()] = score
-        return scores
+_KINDS = {
+    "model": ("DIR", "bilingual"),
+    "wordlist": ("FILE", "word_list"),
+    "hf": ("NAME", "hugging_face"),
+    "perspective": ("URL", "remote.perspective"),
+    "openai": ("URL", "remote.moderations"),
+    "chat": ("MODEL", "chat.scorer"),
+    "python": ("MODULE:FUNCTION", "imported"),
+}
+SPECS = ", ".join(["builtin", *(f"{kind}:{argument}" for kind, (argument, _) in _KINDS.items())])
 
 
 def model_folder(spec: str, language: str = "en") -> Path:
@@ -59,12 +32,27 @@ def model_folder(spec: str, language: str = "en") -> Path:
     raise InputError(f"unknown scorer {spec!r}: use builtin or model:DIR")
 
 
-def make_scorer(scorer: str | ScoreFunction) -> Scorer:
+def runs_alone(spec: str) -> bool:
+    """Whether copies of a scorer in several processes could overrun a quota, or the memory."""
+    return spec.partition(":")[0] not in ("builtin", "model", "wordlist")
+
+
+def make_scorer(scorer: str | ScoreFunction, given: Mapping[str, object] | None = None) -> Scorer:
     if callable(scorer):
+        Options("a callable", given or {}).finish()
         return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer)
     if not isinstance(scorer, str):
         raise TypeError(f"a scorer is a callable or a string such as 'builtin', not {type(scorer).__name__}")
-    from uncloak.scorers.bilingual import Bilingual
-
-    models = Bilingual(model_folder(scorer))
-    return Scorer(scorer, models, models.name)
+    kind, _, argument = (f"model:{model_folder(scorer)}" if scorer == "builtin" else scorer).partition(":")
+    if kind not in _KINDS or not argument:
+        shown = re.split("[?@]", scorer)[0] if "//" not in scorer else f"{kind}:…"  # an address may hold a key
+        raise InputError(f"unknown scorer {shown!r}: use {SPECS}")
+    options = Options(scorer.partition(":")[0], given or {})
+    try:
+        built: Scorer = import_module(f"{__name__}.{_KINDS[kind][1]}").build(argument, options)
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "transformers"):
+            raise
+        raise InputError(f'{scorer} needs {error.name}: run pip install ".[hf]" in the clone') from error
+    options.finish()
+    return built

@@ -6,11 +6,18 @@ from pathlib import Path
 
 from uncloak.hanzi.script import HAN_RANGES, chinese_spans
 from uncloak.resources import CHINESE, ENGLISH
+from uncloak.scorers.checked import Scorer
 from uncloak.scorers.model import Model
+from uncloak.scorers.options import Options
 
 _NOT_ENGLISH = re.compile(f"[{HAN_RANGES}\u3000-\u30ff\uff00-\uffef]+")
 _ENGLISH_WORD = re.compile("[A-Za-z]{3}")
 _ENGLISH_PROSE = re.compile(r"(?<![A-Za-z])[A-Za-z]++(?:[ ,.'’!?-]{1,3}[A-Za-z]++){4,}+")
+
+
+def build(argument: str, options: Options) -> Scorer:
+    models = Bilingual(Path(argument).expanduser().resolve())
+    return Scorer(f"model:{argument}", models, models.name)
 
 
 class Bilingual:

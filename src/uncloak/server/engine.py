@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, ScorerError
 from uncloak.languages import detect_language
 from uncloak.reading import Reading
 from uncloak.results import Result
@@ -12,7 +12,7 @@ from uncloak.server.lists import Lists, read_lists, stamps
 from uncloak.server.logs import log
 from uncloak.server.scoring import Scoring, chunks
 from uncloak.server.settings import Settings
-from uncloak.shield import NoShield, Shield
+from uncloak.shield import Shield, attempts, bare, with_lists
 from uncloak.words import split_words
 
 # One disguised text in each language loads all that the first real one would wait for.
@@ -25,9 +25,12 @@ class Engine:
     def __init__(self, settings: Settings, lists: Lists) -> None:
         """Loads both languages. `lists` stay in force if the files have been broken since they were read."""
         self._settings = settings
-        self._bare = NoShield(settings.scorer)
+        self._bare = bare(Shield(settings.scorer, negation=settings.negation, scorer_options=settings.scorer_options))
         self._shield = self._build(lists)
-        self.models = [result.model for result in self._shield.score_many(_WARM_UP)]
+        warmed = list(attempts(self._shield, _WARM_UP))  # another scorer may lack one of the languages
+        self.models = [result.model for result in warmed if isinstance(result, Result)]
+        if not self.models:
+            raise ScorerError(str(warmed[0]))
         self._read = self._seen = lists.stamps
         if stamps(settings) != lists.stamps:
             self.reload()
@@ -73,8 +76,7 @@ class Engine:
             log.info("Reloaded the word lists: %d banned, %d allowed.", len(lists.terms), len(lists.allow))
 
     def _build(self, lists: Lists) -> Shield:
-        settings = self._settings
-        shield = Shield(settings.scorer, lists.terms, lists.allow, settings.negation, lookalikes=lists.lookalikes)
+        shield = with_lists(self._bare, lists.terms, lists.allow, lists.lookalikes)
         for text in _WARM_UP:
             shield.restore(text)
         return shield

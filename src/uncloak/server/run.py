@@ -19,7 +19,7 @@ from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, ScorerError
 from uncloak.server import logs
 from uncloak.server.app import create_app
 from uncloak.server.calls import model_names
@@ -95,7 +95,7 @@ def _load_worker(settings: Settings, lists: Lists, address: str) -> Starlette:
     try:
         return _load(settings, lists, address)
     except Exception as error:
-        log.error("%s", error, exc_info=not isinstance(error, InputError))
+        log.error("%s", error, exc_info=not isinstance(error, InputError | ScorerError))
         sys.exit(STARTUP_FAILURE)  # with any other status, it would be started again for ever
 
 

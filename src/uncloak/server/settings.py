@@ -20,6 +20,7 @@ class Settings:
     public_url: str | None = None
     cors_origins: tuple[str, ...] = ("*",)
     scorer: str = "builtin"
+    scorer_options: dict[str, str] = field(default_factory=dict)
     terms: tuple[Path, ...] = ()
     allow: tuple[Path, ...] = ()
     lookalikes: Path | None = None

@@ -1,0 +1,63 @@
+"""A score function with a name, whose answers are checked."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from uncloak.errors import ScorerError
+
+ScoreFunction = Callable[[list[str]], Iterable[float] | Iterable[Mapping[str, float]]]
+"""From texts to their toxicities, or to their scores by attribute."""
+
+
+class Failure(ScorerError):
+    """Stands in place of one text's answer. A fault that would fail every text is raised instead."""
+
+    kind = "error"
+
+
+class Refused(Failure):
+    kind = "refused"
+
+
+class Unparseable(Failure):
+    kind = "unparseable"
+
+
+Attempt = dict[str, float] | Failure
+
+
+@dataclass(frozen=True)
+class Scorer:
+    name: str
+    function: Callable[[list[str]], Iterable[Any]]
+    namer: Callable[[str], str] | None = None  # where the name depends on the text
+    explainer: Callable[[str], str] | None = None
+
+    def name_for(self, text: str) -> str:
+        return self.namer(text) if self.namer else self.name
+
+    def __call__(self, texts: list[str]) -> list[Attempt]:
+        answers = self.function(texts)
+        if not isinstance(answers, Iterable) or isinstance(answers, str | Mapping):
+            raise ScorerError(f"scorer {self.name} must return a list, one answer a text, not {answers!r:.60}")
+        scores = [answer if isinstance(answer, Failure) else self._checked(answer) for answer in answers]
+        if len(scores) != len(texts):
+            raise ScorerError(f"scorer {self.name} gave {len(scores)} answers for {len(texts)} texts")
+        return scores
+
+    def _checked(self, answer: Any) -> dict[str, float]:
+        given = answer if isinstance(answer, Mapping) else {"TOXICITY": answer}
+        scores = {}
+        for attribute, value in given.items():
+            if value is None and given is answer:
+                continue
+            try:
+                score = float(value)
+            except (TypeError, ValueError):
+                score = math.nan
+            if not 0 <= score <= 1:
+                raise ScorerError(f"scorer {self.name} gave {value!r:.60} for {attribute}, not a number from 0 to 1")
+            scores[str(attribute).upper()] = score
+        return scores

@@ -1,0 +1,1 @@
+"""Scorers that are reached over HTTP."""

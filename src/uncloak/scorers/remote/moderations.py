@@ -1,0 +1,69 @@
+"""`openai:URL`: a service that speaks OpenAI's moderations."""
+
+from typing import Any
+
+from uncloak.scorers.cache import Cache
+from uncloak.scorers.checked import Attempt, Failure, Scorer
+from uncloak.scorers.options import Options
+from uncloak.scorers.remote.service import Post, Rejected, Service, checked_scores, endpoint
+
+_TEXTS_A_REQUEST = 16
+# Each attribute is the highest of its categories.
+_CATEGORIES = {
+    "TOXICITY": ("harassment", "harassment/threatening", "hate", "hate/threatening"),
+    "THREAT": ("harassment/threatening", "hate/threatening"),
+    "IDENTITY_ATTACK": ("hate", "hate/threatening"),
+}
+
+
+def openai_service(address: str, route: str, options: Options) -> Service:
+    """`address` is what OpenAI's clients call the base URL, or just the host."""
+    bare_host = endpoint(address).path == "/"
+    url = endpoint(address, "v1", route) if bare_host else endpoint(address, route)
+    return Service(url, options, "OPENAI_API_KEY", "Authorization: Bearer {}")
+
+
+def build(argument: str, options: Options) -> Scorer:
+    model = options.text("model")
+    moderations = _Moderations(openai_service(argument, "moderations", options), model, Cache(options.text("cache")))
+    return Scorer(f"openai:{argument} {model}".strip(), moderations)
+
+
+class _Moderations:
+    def __init__(self, service: Service, model: str, cache: Cache) -> None:
+        self._service, self._cache = service, cache
+        self._request = {"model": model} if model else {}
+
+    def __call__(self, texts: list[str]) -> list[Attempt]:
+        answers = {text: self._cache.get(self._question(text)) for text in texts}
+        answers |= {text: dict.fromkeys(_CATEGORIES, 0.0) for text in texts if not text.strip()}
+        new = [text for text, answer in answers.items() if answer is None]
+        batches = [new[start : start + _TEXTS_A_REQUEST] for start in range(0, len(new), _TEXTS_A_REQUEST)]
+        for batch, attempts in zip(batches, self._service.each(self._score, batches), strict=True):
+            answers.update(zip(batch, attempts, strict=True))
+        return [answers[text] for text in texts]
+
+    def _score(self, post: Post, texts: list[str]) -> list[Attempt]:
+        try:
+            results = post({"input": texts, **self._request})["results"]
+            scores = [_attributes(result) for _, result in zip(texts, results, strict=True)]
+        except Failure as failure:
+            if isinstance(failure, Rejected) and len(texts) > 1:  # so that only the text that caused it fails
+                return [attempt for text in texts for attempt in self._score(post, [text])]
+            return [failure] * len(texts)
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return [self._service.failure("answered with no scores")] * len(texts)
+        for text, each in zip(texts, scores, strict=True):
+            self._cache.put(self._question(text), each)
+        return list(scores)
+
+    def _question(self, text: str) -> object:
+        return [str(self._service.url), self._request, text]
+
+
+def _attributes(result: Any) -> dict[str, float]:
+    """Our own server lists the categories whose 0 is no score."""
+    wanted = set(_CATEGORIES["TOXICITY"]).difference(result.get("unjudged_categories", ()))
+    given = checked_scores({name: value for name, value in result["category_scores"].items() if name in wanted})
+    found = {attribute: [given[name] for name in names if name in given] for attribute, names in _CATEGORIES.items()}
+    return {attribute: max(values) for attribute, values in found.items() if values}
