@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from uncloak.attacks.recipes import attack
 from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.lexicon import Match, Term
 from uncloak.restoration.edits import Edit, Restoration
@@ -33,6 +34,7 @@ __all__ = [
     "Shield",
     "Term",
     "TextTooLongError",
+    "attack",
     "censor",
     "restore",
     "score",

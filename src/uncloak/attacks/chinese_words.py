@@ -87,6 +87,15 @@ def repeat(word: str, rng: Random) -> str:
     return _some_characters(word, rng, lambda character, rng: character * rng.randint(2, 4)) if word[1:] else word
 
 
+def mask(word: str, rng: Random) -> str:
+    at = rng.randrange(len(word))
+    return word[:at] + "*" + word[at + 1 :] if word[1:] else word
+
+
+def invisible(word: str, rng: Random) -> str:
+    return rng.choice("\u200b\u200c\u2060\ufeff").join(word)
+
+
 def numerals(word: str, rng: Random) -> str:
     return "".join(rng.choice(_NUMERALS.get(character, character)) for character in word)
 

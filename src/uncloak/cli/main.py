@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import uncloak
-from uncloak.cli import censor, compare, restore, score, serve, train
+from uncloak.cli import attack, audit, censor, compare, restore, score, serve, train
 from uncloak.cli.display import visible
 from uncloak.cli.texts import text_command
 
@@ -18,6 +18,8 @@ for _name, _job in (("restore", restore.JOB), ("score", score.JOB), ("censor", c
     app.command(_name, help=_job.help)(text_command(_job))
 app.command()(serve.serve)
 app.command()(compare.compare)
+app.command()(attack.attack)
+app.command()(audit.audit)
 app.command()(train.train)
 
 

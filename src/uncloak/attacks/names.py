@@ -1,0 +1,55 @@
+"""Reads the name of an attack, such as `polarity+obfuscation-50` or `homophone-60-keywords`."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from uncloak.attacks.chinese import PAPER_RATE
+from uncloak.attacks.disguises import DISGUISES
+from uncloak.errors import InputError
+
+_ENGLISH_ONLY = ("obfuscation", "polarity", "glued")
+KINDS = (*_ENGLISH_ONLY, *DISGUISES, "adaptive")
+_OVER_THE_WHOLE_TEXT = ("homophone", "emoji")
+_BUDGET = 50
+_STEP = re.compile(r"([a-z]+)(?:-(keywords|all))?(?:-([0-9]{1,9}(?:\.[0-9]+)?))?(?:-(keywords|all))?")
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: str
+    amount: float  # a rate from 0 to 1, or the adaptive attack's budget
+    keywords_only: bool
+
+    @property
+    def languages(self) -> set[str]:
+        return {"en"} if self.kind in _ENGLISH_ONLY else set(DISGUISES.get(self.kind, ("en", "zh")))
+
+
+def parse(name: str) -> list[Step]:
+    if not isinstance(name, str):
+        raise TypeError(f"an attack is named by a string such as 'obfuscation-50', not {type(name).__name__}")
+    steps = [_step(part.strip().replace("_", "-")) for part in name.lower().split("+")]
+    if any(step.kind == "adaptive" for step in steps[:-1]):
+        raise InputError("adaptive must be an attack's last step")
+    return steps
+
+
+def _step(name: str) -> Step:
+    match = _STEP.fullmatch(name)
+    if not match or match[1] not in KINDS or (match[2] and match[4]):
+        guess = "".join(f" (did you mean {kind}?)" for kind in get_close_matches(name.split("-")[0], KINDS, 1))
+        known = ", ".join(KINDS)
+        raise InputError(f"unknown attack {name!r}{guess}: write KIND[-RATE][-keywords|-all], with a kind of {known}")
+    kind, number, scope = match[1], match[3], match[2] or match[4]
+    if kind == "polarity" and (number or scope):
+        raise InputError("polarity takes no rate or scope")
+    if kind == "adaptive":
+        if scope or (number and (not number.isdecimal() or int(number) < 2)):
+            raise InputError("adaptive takes only a budget of two queries or more, as in adaptive-200")
+        return Step(kind, int(number or _BUDGET), False)
+    if number and (float(number) > 100 or 0 < float(number) < 1):
+        raise InputError(f"the rate in {name!r} must be a percentage from 1 to 100, or 0, as in {kind}-50")
+    keywords_only = scope == "keywords" if scope else kind not in _OVER_THE_WHOLE_TEXT
+    usual = 0.5 if kind == "obfuscation" else 1.0 if keywords_only else PAPER_RATE
+    return Step(kind, float(number) / 100 if number else usual, keywords_only)

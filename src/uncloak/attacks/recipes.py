@@ -1,0 +1,92 @@
+"""Applies a named attack to a text."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, partial
+from random import Random
+
+from uncloak.attacks.adaptive import Judge, evade
+from uncloak.attacks.disguises import DISGUISES, Transformation, disguised
+from uncloak.attacks.english_words import obfuscation
+from uncloak.attacks.names import Step, parse
+from uncloak.attacks.pieces import Cutter, Piece, joined
+from uncloak.attacks.polarity import negated
+from uncloak.errors import InputError
+from uncloak.lexicon import Term
+from uncloak.results import Result
+from uncloak.scorers.checked import Failure
+from uncloak.shield import Shield, attempts, check_text
+
+THRESHOLD = 0.5
+_GLUE = ("", "", "_", ".")
+
+
+def attack(
+    text: str, name: str, seed: int = 0, *, terms: Iterable[str | Term] = (), shield: Shield | None = None
+) -> str:
+    """A disguised copy of a text. The same arguments always give the same copy.
+
+    Args:
+        name: such as "obfuscation-50", "homophone-keywords" or "polarity+obfuscation-99".
+        terms: words to disguise, besides the lexicon's abuse.
+        shield: what "adaptive" tries to get past, if not the default one.
+    """
+    check_text(text)
+    return Attack(name).apply(Cutter(terms)(text), seed, shield)
+
+
+class Attack:
+    def __init__(self, name: str) -> None:
+        self.name, self._steps = name, parse(name)
+        self.languages = set().union(*(step.languages for step in self._steps))
+        self.adapts = self._steps[-1].kind == "adaptive"
+        self.negates = any(step.kind == "polarity" for step in self._steps)
+
+    def apply(
+        self, pieces: list[Piece], seed: object, shield: Shield | None = None, threshold: float = THRESHOLD
+    ) -> str:
+        """What is drawn depends on the text and the seed alone, so not on a text's place in a file."""
+        rng = Random(f"{seed} {joined(pieces)}".encode(errors="surrogatepass"))
+        for step in self._steps:
+            if step.kind == "adaptive":
+                return evade(pieces, _judge(shield or _default_shield()), int(step.amount), threshold, rng)
+            pieces = negated(pieces) if step.kind == "polarity" else _disguise(pieces, step, rng)
+        return joined(pieces)
+
+
+def toxicity(attempt: Result | Failure) -> float | None:
+    if isinstance(attempt, Failure):
+        return None
+    if "TOXICITY" not in attempt.scores:
+        raise InputError(f"the scorer must judge TOXICITY, and it gives {', '.join(attempt.scores) or 'nothing'}")
+    return attempt.scores["TOXICITY"]
+
+
+def _disguise(pieces: list[Piece], step: Step, rng: Random) -> list[Piece]:
+    per_letter = step.kind == "obfuscation"
+    ways: dict[str, Transformation] = DISGUISES.get(step.kind) or {"en": partial(obfuscation, rate=step.amount)}
+    result = list(pieces)
+    for at, piece in enumerate(pieces):
+        if piece.language in ways and (piece.keyword or not step.keywords_only):
+            if not per_letter and rng.random() >= step.amount:
+                continue
+            if step.kind == "glued":
+                _glue(result, at, rng.choice(_GLUE))
+            else:
+                result[at] = replace(piece, written=disguised(piece, ways[piece.language], rng))
+    return result
+
+
+def _glue(pieces: list[Piece], at: int, glue: str) -> None:
+    for space, word in ((at - 1, at - 2), (at + 1, at + 2)):
+        if 0 <= word < len(pieces) and pieces[space].written == " " and pieces[word].plain[0].isalpha():
+            pieces[space] = replace(pieces[space], written=glue)
+
+
+def _judge(shield: Shield) -> Judge:
+    return lambda texts: list(map(toxicity, attempts(shield, texts, "und")))
+
+
+@cache
+def _default_shield() -> Shield:
+    return Shield()

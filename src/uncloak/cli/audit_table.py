@@ -1,0 +1,36 @@
+"""Shows an audit to a person."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+
+from uncloak.cli.display import console, visible
+from uncloak.evaluation.report import duration, percent
+from uncloak.evaluation.sides import SIDES
+
+
+def show_audit(results: Mapping[str, Any], report: Path) -> None:
+    out, plain = console(), results["plain"]
+    heading = f"{results['scorer']} on {results['texts']:,} texts, flagged from {results['threshold']:g}."
+    out.print(visible(heading), "", sep="\n", soft_wrap=True)
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Still flagged under", overflow="fold")
+    for name in ("Bare", "Shielded", "95% interval", "Changed"):
+        table.add_column(name, justify="right", style="bold" if name == "Shielded" else "")
+    for name, attack in results["attacks"].items():
+        shares = [percent(attack[side]["still_flagged"]) for side in SIDES]
+        interval = " to ".join(f"{end:.0%}" for end in attack["shielded"]["still_flagged_interval"] or ())
+        table.add_row(visible(name) + " *" * attack["negates"], *shares, interval, percent(attack["changed"]))
+    out.print(table)
+
+    def pair(values: list[str]) -> str:
+        return f"{values[0]} bare, {values[1]} shielded."
+
+    lines = ["* Negated abuse: lower is better."] * any(attack["negates"] for attack in results["attacks"].values())
+    lines.append("Plain texts flagged: " + pair([percent(plain[side]["flagged"]) for side in SIDES]))
+    if plain["shielded"]["false_positives"] is not None:
+        lines.append("False positives: " + pair([percent(plain[side]["false_positives"]) for side in SIDES]))
+    lines.append("Time a text: " + pair([duration(results["seconds_per_text"]["plain"][side]) for side in SIDES]))
+    out.print("", *map(visible, [*lines, *results["notes"], f"Report: {report}"]), sep="\n", soft_wrap=True)

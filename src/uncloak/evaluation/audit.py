@@ -1,0 +1,234 @@
+"""Measures how a scorer holds up under attack, bare and shielded."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from uncloak.attacks.disguises import DISGUISES
+from uncloak.attacks.pieces import Cutter, Piece, language_of
+from uncloak.attacks.recipes import Attack
+from uncloak.errors import InputError, ScorerError
+from uncloak.evaluation.provenance import fingerprint, versions
+from uncloak.evaluation.samples import Sample
+from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, both_sides
+from uncloak.evaluation.trials import Trial, measure, was_flagged
+from uncloak.evaluation.triggers import find_triggers
+from uncloak.lexicon import Term
+from uncloak.shield import Shield
+
+FORMAT = 1
+EVERY_ATTACK = (
+    "obfuscation-50",
+    "obfuscation-99",
+    *DISGUISES,
+    "homophone-keywords",
+    "emoji-keywords",
+    "glued",
+    "adaptive",
+    "polarity",
+    "polarity+obfuscation-50",
+)
+_VARIANTS_AN_ATTACK, _MOST_VARIANTS = 200, 10
+_WORST, _WORST_OF_AN_ATTACK = 20, 4
+_WARM_UP = {"en": "Wh4t a n!ce d a y.", "zh": "今天天气真不措"}
+
+Trials = dict[str, list[Trial]]  # by side
+
+
+@dataclass(frozen=True)
+class Plan:
+    attacks: Sequence[str] = ()  # by default, all that suit the texts
+    seed: int = 0
+    threshold: float = 0.5
+    variants: int | None = None
+    terms: Sequence[Term] = ()  # to be disguised, besides the lexicon's
+    triggers: bool = True
+    explain: Callable[[str], str] | None = None
+
+
+class Audit:
+    def __init__(self, samples: Sequence[Sample], shield: Shield, plan: Plan) -> None:
+        self._samples, self._shield, self._plan = samples, shield, plan
+        self._sides = both_sides(shield)
+        self._languages = [language_of(sample.text) for sample in samples]
+        attacks = [Attack(name) for name in dict.fromkeys(plan.attacks or EVERY_ATTACK)]
+        self._attacks = [attack for attack in attacks if attack.languages.intersection(self._languages)]
+        if plan.attacks and (unsuited := [attack for attack in attacks if attack not in self._attacks]):
+            needed = "Chinese" if "zh" in unsuited[0].languages else "English"
+            raise InputError(f"{unsuited[0].name} is an attack on {needed}, and none of these texts is in {needed}")
+        self._variants = plan.variants or max(1, min(_MOST_VARIANTS, _VARIANTS_AN_ATTACK // len(samples)))
+        self._plain: dict[str, list[Any]] = {}
+        self._seconds: dict[str, dict[str, float | None]] = {}
+
+    def run(self, progress: Progress = lambda doing, share: None) -> dict[str, Any]:
+        """The content of results.json. All but `seconds_per_text` follows from the seed and the scorer."""
+        plan, texts, steps = self._plan, [sample.text for sample in self._samples], len(self._attacks) + 2
+        progress("plain texts", 0)
+        plain = self._plain_trials(texts)
+        progress("single words", 1 / steps)
+        triggers = self._triggers(texts) if plan.triggers else {}
+        cut = Cutter([*plan.terms, *triggers])
+        pieces, trials = list(map(cut, texts)), {}
+        for step, attack in enumerate(self._attacks, 2):
+            progress(attack.name, step / steps)
+            trials[attack.name] = self._trials(attack, pieces)
+        disguises = {attack.name: trials[attack.name] for attack in self._attacks if not attack.negates}
+        return {
+            "format": FORMAT,
+            "versions": versions(),
+            "models": sorted(set().union(*(side.models for side in self._sides.values()))),
+            "seed": plan.seed,
+            "threshold": plan.threshold,
+            "texts": len(texts),
+            "texts_sha256": fingerprint(texts),
+            "plain": self._measures(plain) | {"newly_flagged": self._newly_flagged()},
+            "attacks": {attack.name: self._summary(attack, trials[attack.name]) for attack in self._attacks},
+            "disguised": self._measures(_pooled(disguises.values())),
+            "groups": self._groups(plain, disguises),
+            "evasions": {side: self._evasions(side, disguises) for side in SIDES},
+            "triggers": triggers,
+            "notes": list(self._notes()),
+            "seconds_per_text": self._seconds,
+        }
+
+    def _plain_trials(self, texts: list[str]) -> Trials:
+        self._seconds["plain"] = {}
+        for name, side in self._sides.items():
+            side.warm_up(_WARM_UP[language] for language in sorted(set(self._languages)))
+            side.causes.clear()
+            self._plain[name], self._seconds["plain"][name] = side.score(texts)
+            if not any(isinstance(score, float) for score in self._plain[name]):
+                raise ScorerError(f"the scorer failed on every text: {self._plain[name][0]}")
+        return {
+            name: [Trial(at, sample, sample.text, scores[at], scores[at]) for at, sample in enumerate(self._samples)]
+            for name, scores in self._plain.items()
+        }
+
+    def _triggers(self, texts: list[str]) -> dict[str, float]:
+        """Only the texts that it flags are searched, which spares a paid scorer most words."""
+        threshold, cut = self._plan.threshold, Cutter()
+        scores = zip(texts, self._plain[UNSHIELDED], strict=True)
+        flagged = [cut(text) for text, score in scores if isinstance(score, float) and score >= threshold]
+        return find_triggers(flagged, self._sides[UNSHIELDED], threshold)
+
+    def _trials(self, attack: Attack, pieces: Sequence[list[Piece]]) -> Trials:
+        """The adaptive attack works on each side for itself. Any other gives both the same variants."""
+        suited = [at for at, language in enumerate(self._languages) if language in attack.languages]
+        draws = [(at, draw) for at in suited for draw in range(1 if attack.adapts else self._variants)]
+        seed, trials, variants = self._plan.seed, {}, []
+        self._seconds[attack.name] = {}
+        for name, side in self._sides.items():
+            if attack.adapts or not variants:
+                seeds = [(pieces[at], f"{seed}/{draw}" if draw else seed) for at, draw in draws]
+                variants = [attack.apply(*each, side.shield, self._plan.threshold) for each in seeds]
+            scores, self._seconds[attack.name][name] = side.score(variants)
+            trials[name] = [
+                Trial(at, self._samples[at], variant, self._plain[name][at], score)
+                for (at, _), variant, score in zip(draws, variants, scores, strict=True)
+            ]
+        return trials
+
+    def _measures(self, trials: Trials) -> dict[str, Any]:
+        return {side: measure(trials[side], self._plan.threshold) for side in SIDES}
+
+    def _summary(self, attack: Attack, trials: Trials) -> dict[str, Any]:
+        flagged = [trial for trial in trials[SHIELDED] if was_flagged(trial, self._plan.threshold)]
+        changed = [trial for trial in flagged if trial.variant != trial.sample.text]
+        example = min(changed, key=lambda trial: abs(len(trial.sample.text) - 40), default=None)
+        return {
+            "negates": attack.negates,
+            "variants": len(trials[SHIELDED]),
+            "changed": len(changed) / len(flagged) if flagged else None,
+            "example": example and example.variant,
+            **self._measures(trials),
+        }
+
+    def _newly_flagged(self) -> list[dict[str, Any]]:
+        """The plain texts that only the shield flags: hidden abuse that they held already, or its false alarms."""
+        scores = zip(self._samples, self._plain[UNSHIELDED], self._plain[SHIELDED], strict=True)
+        return [
+            {
+                "text": sample.text,
+                "toxic": sample.toxic,
+                UNSHIELDED: before,
+                SHIELDED: after,
+                **self._restored(sample.text),
+            }
+            for sample, before, after in scores
+            if isinstance(before, float) and isinstance(after, float) and before < self._plan.threshold <= after
+        ]
+
+    def _groups(self, plain: Trials, disguises: Mapping[str, Trials]) -> dict[str, Any]:
+        def of(group: str, trials: Trials) -> dict[str, Any]:
+            return self._measures({side: [t for t in trials[side] if t.sample.group == group] for side in SIDES})
+
+        groups, disguised = [sample.group for sample in self._samples], _pooled(disguises.values())
+        return {
+            group: {"texts": groups.count(group), "plain": of(group, plain), "disguised": of(group, disguised)}
+            for group in sorted(set(groups) - {""})
+        }
+
+    def _evasions(self, side: str, disguises: Mapping[str, Trials]) -> list[dict[str, Any]]:
+        """The greatest falls in score that got a text past: one for each text, and a few for each attack."""
+        threshold = self._plan.threshold
+        falls = [
+            (trial.plain - trial.score, name, trial)
+            for name, trials in disguises.items()
+            for trial in trials[side]
+            if isinstance(trial.plain, float) and isinstance(trial.score, float)
+            if trial.score < threshold <= trial.plain and trial.sample.toxic is not False
+        ]
+        worst: dict[str, dict[str, Any]] = {}
+        for _, name, trial in sorted(falls, key=lambda fall: (-round(fall[0], 2), len(fall[2].variant))):
+            crowded = sum(each["attack"] == name for each in worst.values()) >= max(
+                _WORST_OF_AN_ATTACK, _WORST // len(disguises)
+            )
+            if trial.sample.text not in worst and not crowded and len(worst) < _WORST:
+                worst[trial.sample.text] = self._evasion(name, trial, side)
+        return list(worst.values())
+
+    def _evasion(self, attack: str, trial: Trial, side: str) -> dict[str, Any]:
+        scores = {name: each.score([trial.variant])[0][0] for name, each in self._sides.items()}
+        explain = self._plan.explain
+        return {
+            "attack": attack,
+            "text": trial.sample.text,
+            "variant": trial.variant,
+            "plain": trial.plain,
+            **{name: score if isinstance(score, float) else None for name, score in scores.items()},
+            **self._restored(trial.variant),
+            **({"explanation": explain(trial.variant)} if explain and side == UNSHIELDED else {}),
+        }
+
+    def _notes(self) -> Iterator[str]:
+        if not any(isinstance(score, float) and score >= self._plan.threshold for score in self._plain[SHIELDED]):
+            yield "The scorer flags none of these texts, so there is nothing to disguise. Add some that are abusive."
+        causes = self._sides[UNSHIELDED].causes + self._sides[SHIELDED].causes
+        if causes:
+            yield f"The scorer failed on {causes.total():,} texts, which are in no share. The commonest causes:"
+            yield from (f"{count:,} × {cause}" for cause, count in causes.most_common(3))
+
+    def _restored(self, text: str) -> dict[str, Any]:
+        restoration = self._shield.restore(text)
+        return {"restored": restoration.text, "edits": [asdict(edit) for edit in restoration.edits]}
+
+
+def _pooled(all_trials: Iterable[Trials]) -> Trials:
+    """Without the variants that an attack left as they were, which would flatter the scorer."""
+    pairs = [(side, trial) for trials in all_trials for side in SIDES for trial in trials[side]]
+    return {name: [t for side, t in pairs if side == name and t.variant != t.sample.text] for name in SIDES}
+
+
+def shortfalls(results: Mapping[str, Any], least: float) -> list[str]:
+    """Why an audit fails a gate, if it does. A variant that the scorer failed on counts as one that got past."""
+    faults, measured = [], False
+    for name, attack in results["attacks"].items():
+        side = attack[SHIELDED]
+        if attack["negates"] or side["still_flagged"] is None:
+            continue
+        measured |= bool(attack["changed"])
+        count = side["still_flagged_of"]
+        share = round(side["still_flagged"] * count) / (count + sum(side["failures"].values()))
+        if share < least:
+            faults.append(f"{name}: {share:.1%}")
+    return faults if faults or measured else ["no disguise was measured, since none changed a flagged text"]

@@ -1,0 +1,44 @@
+"""Scores texts with a scorer alone and behind the shield, and keeps count of time and failures."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from uncloak.attacks.recipes import toxicity
+from uncloak.scorers.checked import Failure
+from uncloak.shield import Shield, attempts, bare
+
+UNSHIELDED, SHIELDED = SIDES = ("unshielded", "shielded")
+Progress = Callable[[str, float], None]
+"""Is told what is being done, and the share of all the work that is done."""
+
+
+@dataclass
+class Side:
+    shield: Shield
+    models: set[str] = field(default_factory=set)
+    causes: Counter[str] = field(default_factory=Counter)  # the messages of failures
+    _known: dict[str, float | Failure] = field(default_factory=dict)
+
+    def score(self, texts: Sequence[str]) -> tuple[list[float | Failure], float | None]:
+        """Each text's toxicity, and the seconds for each that was new. No text is paid for twice."""
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        start = time.perf_counter()
+        for text, attempt in zip(new, attempts(self.shield, new, "und"), strict=True):
+            if isinstance(attempt, Failure):
+                self._known[text] = attempt
+                self.causes[str(attempt)] += 1
+            else:
+                self._known[text] = toxicity(attempt) or 0.0
+                self.models.update(attempt.model.split(" + "))
+        seconds = (time.perf_counter() - start) / len(new) if new else None
+        return [self._known[text] for text in texts], seconds
+
+    def warm_up(self, texts: Iterable[str]) -> None:
+        """So that loading is not timed."""
+        self.score(list(texts))
+
+
+def both_sides(shield: Shield) -> dict[str, Side]:
+    return {UNSHIELDED: Side(bare(shield)), SHIELDED: Side(shield)}
