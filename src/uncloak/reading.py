@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from uncloak.hanzi.script import HAN, chinese_spans
 from uncloak.lexicon import Lexicon, Match
@@ -14,6 +14,9 @@ from uncloak.words import Span, Spans, Word, phrase_key, split_words
 Repairer = Callable[[str, Sequence[Span]], list[Repair]]
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")
+_BEFORE, _AFTER = re.compile(r"(?<!\S)[_*~^|`-]++$"), re.compile(r"[_*~^|`;,.-]++(?=[!?]*+(?:\s|$))")
+_NO_PUNCTUATION = re.compile(r"[_*~^|`-]|[;,]{2}")
+_MOST_CLUTTER = 8
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,24 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text, the same without guesses, and with names restored too. Allowed words are cut out."""
+        """The restored text, the same without guesses, and with every guess and no clutter. Allowed words are cut."""
         hidden = [(start, end, "") for start, end in self.hidden]
         choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
         changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
+        changes[-1] += self._clutter()
         return list(dict.fromkeys(splice(self.text, [*some, *hidden]) for some in changes))
+
+    def _clutter(self) -> list[tuple[int, int, str]]:
+        """Symbols that are stuck to a restored word or a term. To many scorers, `idiot_` is an unknown word."""
+        edits = {(repair.edit.start, repair.edit.end): len(repair.edit.kinds) > 1 for repair in self.repairs}
+        spans = {(match.start, match.end): False for match, _ in self.found} | edits
+        taken, found = Spans([*edits, *self.hidden]), set()
+        for (start, end), heavy in spans.items():
+            before = _BEFORE.search(self.text, max(0, start - _MOST_CLUTTER), start)
+            for run in filter(None, (before, _AFTER.match(self.text, end, end + _MOST_CLUTTER + 1))):
+                if (heavy or _NO_PUNCTUATION.search(run[0])) and not taken.meet(*run.span()):
+                    found.add((*run.span(), ""))
+        return sorted(found)
 
     def sentences(self) -> Iterator[Span]:
         """Spans of the original that hold more than space. None ends inside an edit, a term or an allowed phrase."""
@@ -71,7 +87,8 @@ class Reading:
         first, last = (bisect_left(self.hidden, (at, 0)) for at in (start, end))
         hidden = [(a - start, b - start) for a, b in self.hidden[first:last]]
         first, last = (bisect_left(self.found, at, key=lambda found: found[0].start) for at in (start, end))
-        return Reading(self.text[start:end], repairs, hidden, self.found[first:last], ())
+        found = [(replace(m, start=m.start - start, end=m.end - start), lift) for m, lift in self.found[first:last]]
+        return Reading(self.text[start:end], repairs, hidden, found, ())
 
 
 def read(text: str, lexicon: Lexicon, repairer: Repairer) -> Reading:

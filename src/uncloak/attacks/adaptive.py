@@ -17,7 +17,7 @@ Judge = Callable[[list[str]], Sequence[float | None]]
 
 _TRIES_AT_ONCE, _MOST_PROBED, _OTHER_WORDS = 6, 12, 0.25
 _LOSSY = ("mask", "spelling", "initials", "swapped", "homophone")
-_ALONE = ("initials", "swapped", "emoji", "sound", "split")  # nothing could be read through these and another
+_ALONE = ("initials", "swapped", "emoji", "sound", "split", "markup")  # these do not bear another on top
 _COMMON_WORD = 15.0
 
 
@@ -70,5 +70,5 @@ def _readable(piece: Piece, rng: Random) -> str:
         return piece.written
     if first in _ALONE or rng.random() < 0.4:
         return written
-    second = rng.choice([kind for kind in kinds if kind not in (first, *_LOSSY, *_ALONE)])
+    second = rng.choice([kind for kind in kinds if kind not in (first, "case", *_LOSSY, *_ALONE)])
     return disguised(replace(piece, written=written), DISGUISES[second][piece.language], rng)

@@ -29,10 +29,13 @@ from uncloak.words import fold
 
 # Disguises come in runs: the first word of one costs more than the next.
 _FIRST_DISGUISE, _NEXT_DISGUISE = 7.0, 2.0
-_REPEAT = 2.5  # for the first of a run; the rest are free
+_REPEAT, _LATER_REPEAT = 2.5, 1.2  # for a word's first run, and for each other; their length is free
 _MOST_COSTLY = 90.0  # bounds the length of one word, since every step outside a run has a cost
 _LONG_RUN = re.compile(r"(.)\1{9}(\1+)", re.I | re.S)  # a longer run says no more than one of ten
 _MASKED_START = 3.0
+_STARRED_START = re.compile(r"(?<![\w*])\w\*{2,3}[\w*]$")  # too little shows yet to choose among the terms
+_REST_OF_MASKED = re.compile(r"\*{1,3}\w")
+_BEAM_UNDER_STARS = 200
 _DETOUR = 4.0  # for a reading that takes more changes than another real word does
 _DOUBT = 2.5  # for a reading that is a stretch in some way
 _SPACE_IN_DISGUISE = 1.5  # off the cost of a space, in a word that is disguised already
@@ -96,7 +99,7 @@ class _Search:
     def run(self, before: str, after: str) -> list[Piece]:
         self.paths[0] = [_Path(0.0, before, False, None, None)]
         for at in range(len(self.text) + 1):
-            beam = self._prune(self.states.pop(at, {}))
+            beam = self._prune(self.states.pop(at, {}), at)
             if self.glued or not self.wordlike[at]:
                 self._end_words(beam, at)
             if at == len(self.text):
@@ -115,7 +118,7 @@ class _Search:
             path = path.before
         return pieces[::-1]
 
-    def _prune(self, states: dict[_Key, _State]) -> _Beam:
+    def _prune(self, states: dict[_Key, _State], at: int) -> _Beam:
         if len(states) < 3:
             return list(states.items())
         paths = self.paths
@@ -123,6 +126,8 @@ class _Search:
         ranked.sort(key=itemgetter(0))
         limit = ranked[0][0] + _BEAM_COST
         room = {True: _BEAM_SIZE, False: _BEAM_SIZE}  # a mask opens so many terms that they would crowd out the rest
+        if _STARRED_START.search(self.text, max(0, at - 5), at + 1):
+            room[True] = _BEAM_UNDER_STARS
         kept = []
         for outlook, key, state in ranked:
             if outlook > limit:
@@ -190,6 +195,8 @@ class _Search:
             cost += _DOUBT  # a guess on top of another disguise
         if kinds & SEPARATOR and len(parts := source.lower().split()) > 1 and entry.weight < Weight.ABUSIVE:
             cost += 2 * _DOUBT * any(len(part) > 2 and self.language.is_common(part) for part in parts)
+        if " " in source[-3:] and _REST_OF_MASKED.match(self.text, end):
+            cost += 3 * _DOUBT  # it would take the first letter of the next word
         self._extend(Piece(start, end, entry.word, kinds, entry.weight), cost + entry.cost)
 
     def _take_literally(self, start: int) -> None:
@@ -261,9 +268,8 @@ def _spell(beam: _Beam, arc: Arc, in_run: bool) -> _Beam:
         if child := node.children.get(letter):
             moves.append(((child, start, matters), (cost + extra, kinds | more, True)))
         if letter == node.letter:
-            moves.append(
-                (key, (cost if in_run and kinds & REPEAT else cost + _REPEAT + extra, kinds | more | REPEAT, True))
-            )
+            again = extra + _REPEAT if not kinds & REPEAT else 0.0 if in_run else extra + _LATER_REPEAT
+            moves.append((key, (cost + again, kinds | more | REPEAT, True)))
         elif matters and may_be_added and node.letter and not kinds & (SPELLING | STRETCH):
             moves.append((key, (cost + ADDED_LETTER, kinds | SPELLING, True)))
     return moves

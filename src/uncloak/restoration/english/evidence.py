@@ -89,6 +89,8 @@ def shows_intent(source: str, entry: Entry, kinds: int) -> bool:
 def _fits_mask(source: str, entry: Entry, kinds: int) -> bool:
     """Something of the word must show. Stars are masks by custom; other symbols must fit the word exactly."""
     starred = "*" in source
+    if source[-1] == "*" != source[-2:-1] and len(entry.word) > 4 and entry.word[-1] == "s" != entry.word[-2]:
+        return False  # nobody hides only a plural's ending
     if kinds & SPELLING and source[-1].isalpha() and source[-1].lower() != entry.word[-1] and len(source) < 5:
         return False
     if entry.weight < Weight.SENSITIVE or not any(map(str.isalpha, source)):

@@ -13,7 +13,7 @@ from uncloak.restoration.english.lookalikes import is_mark, unicode_arcs
 from uncloak.restoration.english.markup import ENTITY, TAG
 from uncloak.words import UNSPACED, fold
 
-_SUFFIX = re.compile(r"['’‘´`;](?:s|t|d|m|re|ve|ll)(?![^\W_])|\(e?s\)", re.I)
+_SUFFIX = re.compile(r"['’‘´`;](?:s|t|d|m|re|ve|ll)(?![^\W_]|`)|\(e?s\)", re.I)
 # U.S, a.m, D&D, f/2, F-16, 5233-NT, C++, A$5, l10n, 1,000.50
 _ABBREVIATION = re.compile(
     r"(?:[A-Z](?:\.[A-Z]){1,2}|[A-Za-z][./&][A-Za-z\d]|[A-Z]{1,3}-\d{2,5}|\d{2,5}-[A-Z]{1,3}|[A-Z][+#]\+?"
