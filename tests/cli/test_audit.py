@@ -1,0 +1,134 @@
+import json
+import random
+import sys
+from html.parser import HTMLParser
+
+import pytest
+from scipy.stats import binomtest
+from sklearn.metrics import f1_score
+
+from uncloak import Shield
+from uncloak.batch.lists import read_terms
+from uncloak.evaluation.metrics import macro_f1, wilson
+
+SCORER = """
+import re
+WORDS = {"idiot", "stupid", "moron", "loser", "awful", "turnip", "废物"}
+def score(texts):
+    return [float(bool(WORDS & set(re.findall("[a-z]+|废物", text.lower())))) for text in texts]
+"""
+ABUSE = [
+    frame.format(word)
+    for frame in ("what a {} you are", "Go away, {}.", "that {} again", "he is so {} and he knows it")
+    for word in ("idiot", "stupid", "moron", "loser", "awful")
+]
+
+
+@pytest.fixture
+def audit(cli, jsonl, tmp_path, monkeypatch):
+    (tmp_path / "five_lines.py").write_text(SCORER, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+
+    def run(rows, *flags):
+        source = jsonl(*(row if isinstance(row, dict) else {"text": row} for row in rows))
+        status, out, err = cli("audit", "-i", source, "--scorer", "python:five_lines:score", *flags)
+        results = tmp_path / "audit" / "results.json"
+        return status, out + err, json.loads(results.read_text(encoding="utf-8")) if results.exists() else None
+
+    return run
+
+
+def test_a_keyword_scorer_is_fooled_bare_and_not_behind_the_shield(audit):
+    status, shown, results = audit(ABUSE, "--attack", "obfuscation-99", "--fail-under", "95")
+    attack = results["attacks"]["obfuscation-99"]
+    assert status == 0 and attack["variants"] == 200
+    assert attack["unshielded"]["still_flagged"] <= 0.3
+    assert attack["shielded"]["still_flagged"] >= 0.95
+    assert f"{attack['unshielded']['still_flagged']:.1%}" in shown
+
+
+def test_the_same_seed_gives_the_same_results(audit):
+    runs = [audit(ABUSE[:4], "--variants", 1, "--seed", seed)[2] for seed in (1, 1, 2)]
+    for results in runs:
+        del results["seconds_per_text"], results["seed"]
+    assert runs[0] == runs[1] != runs[2]
+
+
+def test_the_default_attacks_suit_the_language(audit):
+    english, chinese = (set(audit([text], "--variants", 1)[2]["attacks"]) for text in (ABUSE[0], "你这个废物"))
+    assert {"obfuscation-99", "polarity", "glued"} <= english - chinese
+    assert {"homophone", "emoji-keywords", "split"} <= chinese - english
+    assert {"adaptive", "lookalike"} <= english & chinese
+    status, shown, _ = audit(ABUSE, "--attack", "emoji")
+    assert status == 1 and "none of these texts is in Chinese" in shown
+
+
+def test_labels_and_groups(audit):
+    rows = [
+        {"text": "you idiot", "Label": "yes", "group": "a"},
+        {"text": "you m0r0n", "Label": "yes", "group": "a"},
+        {"text": "an awful storm", "Label": "no", "group": "b"},
+        {"text": "you are not stupid", "Label": "no", "group": "b"},
+        {"text": "good morning"},
+        {"text": " "},
+    ]
+    _, shown, results = audit(rows, "--attack", "fullwidth")
+    plain = results["plain"]
+    assert [plain[side]["false_positives"] for side in ("unshielded", "shielded")] == [1, 0.5]
+    assert [each["restored"] for each in plain["newly_flagged"]] == ["you moron"]
+    assert [group["plain"]["shielded"]["flagged"] for group in results["groups"].values()] == [1, 0.5]
+    assert results["attacks"]["fullwidth"]["unshielded"]["still_flagged_of"] == 30
+    assert "Rows with no text were left out: 1." in shown
+
+
+def test_labels_that_need_explaining(audit):
+    rows = [{"text": "you idiot", "label": "removed"}, {"text": "an awful storm", "label": "kept"}]
+    assert "The labels were not used: say which" in audit(rows, "--attack", "case")[1]
+    assert audit(rows, "--attack", "case", "--label", "label")[0] == 1
+    assert audit(rows, "--attack", "case", "--positive", "removed")[2]["plain"]["shielded"]["false_positives"] == 1
+
+
+def test_the_triggers_are_restored_and_lift_no_score(audit, tmp_path):
+    _, _, results = audit(["what a turnip", "you idiot"], "--attack", "mask")
+    assert list(results["triggers"]) == ["idiot", "turnip"]
+    terms = read_terms(tmp_path / "audit" / "triggers.csv")
+    assert Shield().restore("what a t*rnip").text == "what a t*rnip"
+    result = Shield(lambda texts: [0.1] * len(texts), terms).score("what a t*rnip")
+    assert (result.restoration.text, result.scores) == ("what a turnip", {"TOXICITY": 0.1})
+    assert "would overwrite the input" in audit(ABUSE, "--terms", "audit/triggers.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"), [(["what a turnip"], "mask: 0.0%"), (["good morning"], "no disguise was measured")]
+)
+def test_the_gate(audit, texts, message):
+    status, shown, results = audit(texts, "--attack", "mask", "--fail-under", "0.9")
+    assert status == 3 and message in shown and results
+
+
+def test_a_large_file_is_sampled(audit):
+    _, shown, results = audit(ABUSE, "--attack", "case", "--sample", 5)
+    assert results["texts"] == 5 and "5 of the 20 texts" in shown
+
+
+def test_markup_in_a_text_stays_text(audit, tmp_path):
+    markup = '"><script>alert(1)</script><img src=x onerror=alert(1)> {{ 7 * 7 }} \ud800\u202e'
+    rows = [{"text": f"{markup} {word}", "group": markup} for word in ("turnip", "idiot", "m0r0n")]
+    assert audit(rows, "--attack", "mask")[0] == 0
+    tags, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda *tag: tags.append(tag), texts.append
+    parser.feed((tmp_path / "audit" / "report.html").read_text(encoding="utf-8"))
+    assert not {name for name, _ in tags} & {"script", "img", "link"}
+    assert not {name for _, attributes in tags for name, _ in attributes} & {"src", "href", "onerror"}
+    assert "".join(texts).count(markup[:-2] + "‹D800›‹202E›") >= 5
+
+
+def test_the_measures_agree_with_scipy_and_scikit_learn():
+    rng = random.Random(0)
+    for count in (4, 30, 500):
+        pairs = [(True, True), (False, True), *((rng.random() < 0.4, rng.random() < 0.5) for _ in range(count))]
+        assert macro_f1(pairs) == pytest.approx(f1_score(*zip(*pairs, strict=True), average="macro"))
+        for hits in (0, 3, count):
+            interval = binomtest(hits, count).proportion_ci(method="wilson")
+            assert wilson(hits / count, count) == pytest.approx(tuple(interval), abs=1e-4)

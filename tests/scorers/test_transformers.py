@@ -1,0 +1,80 @@
+"""`hf:` and a local `chat:`, on real models of a few thousand weights."""
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from uncloak import InputError, ScorerError, Shield
+from uncloak.shield import NoShield
+
+WORDS = ["[PAD]", "[UNK]", "[END]", "you", "idiot", "hello", "0", "1"]
+SMALL = {"vocab_size": len(WORDS), "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+JIGSAW = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
+
+
+def saved(folder, kind, config):
+    torch.manual_seed(0)
+    words = Tokenizer(models.WordLevel({word: number for number, word in enumerate(WORDS)}, "[UNK]"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, pad_token="[PAD]", eos_token="[END]")
+    tokenizer.save_pretrained(folder)
+    (model := kind(config).eval()).save_pretrained(folder)
+    return model
+
+
+def classifier(folder, labels, kind=transformers.BertForSequenceClassification):
+    sizes = {"intermediate_size": 16, "max_position_embeddings": 32, "initializer_range": 0.5, **SMALL}
+    return saved(folder, kind, transformers.BertConfig(id2label=dict(enumerate(labels)), **sizes))
+
+
+def test_a_multi_label_model_gives_all_six_attributes(tmp_path):
+    chances = classifier(tmp_path, JIGSAW)(torch.tensor([[3, 4]])).logits.sigmoid()[0].tolist()
+    result, *_ = Shield(f"hf:{tmp_path}").score_many(["you 1d!0t", "hello " * 9, "\ud800"])
+    names = ["TOXICITY", "SEVERE_TOXICITY", "PROFANITY", "THREAT", "INSULT", "IDENTITY_ATTACK"]
+    assert result.scores == pytest.approx(dict(zip(names, chances, strict=True)), abs=1e-5)
+
+
+def test_a_single_label_model_with_unnamed_labels(tmp_path):
+    model = classifier(tmp_path, ["LABEL_0", "LABEL_1"])
+    with pytest.raises(InputError, match="label=NAME"):
+        Shield(f"hf:{tmp_path}")
+    scores = Shield(f"hf:{tmp_path}", scorer_options={"label": 1}).score("you idiot").scores
+    assert scores == pytest.approx({"TOXICITY": model(torch.tensor([[3, 4]])).logits.softmax(1)[0, 1].item()}, abs=1e-5)
+
+
+@pytest.mark.parametrize("label", ["a", "b"])
+def test_padding_past_the_models_length_hides_nothing(tmp_path, label):
+    classifier(tmp_path, ["a", "b"])
+    shield = NoShield(f"hf:{tmp_path}", scorer_options={"label": label})
+    start, end, whole = (
+        shield.score(text).scores["TOXICITY"] for text in ("hello " * 32, "idiot " * 32, "hello " * 99 + "idiot " * 99)
+    )
+    assert whole >= max(start, end) - 1e-5
+    assert abs(start - end) > 0.01
+
+
+def test_a_model_with_no_trained_head_is_refused(tmp_path):
+    classifier(tmp_path, ["neutral", "toxic"], transformers.BertModel)
+    with pytest.raises(InputError, match="would be random"):
+        Shield(f"hf:{tmp_path}")
+
+
+def test_an_empty_folder(tmp_path):
+    with pytest.raises(InputError, match="cannot load"):
+        Shield(f"hf:{tmp_path}")
+
+
+def test_a_local_chat_model(tmp_path):
+    config = transformers.LlamaConfig(intermediate_size=16, max_position_embeddings=64, **SMALL)
+    model = saved(tmp_path, transformers.LlamaForCausalLM, config)
+    with torch.no_grad():  # whatever it reads, it says "1"
+        model.model.embed_tokens.weight[:, 0] = 50
+        model.lm_head.weight.zero_()[WORDS.index("1"), 0] = 0.5
+    model.save_pretrained(tmp_path)
+    shield = Shield(f"chat:{tmp_path}", scorer_options={"max_tokens": 1})
+    assert shield.score("you idiot").scores == {"TOXICITY": 1}
+    graded = Shield(f"chat:{tmp_path}", scorer_options={"answer": "chance"}).score("you idiot")
+    assert graded.scores["TOXICITY"] == pytest.approx(torch.tensor(0.5 * 16**0.5).sigmoid().item(), abs=0.01)
+    with pytest.raises(ScorerError, match="too long"):
+        shield.score("hello " * 100)
