@@ -115,7 +115,8 @@ class Audit:
         """The adaptive attack works on each side for itself. Any other gives both the same variants."""
         suited = [at for at, language in enumerate(self._languages) if language in attack.languages]
         draws = [(at, draw) for at in suited for draw in range(1 if attack.adapts else self._variants)]
-        seed, trials, variants = self._plan.seed, {}, []
+        seed, trials = self._plan.seed, {}
+        variants: list[str] = []
         self._seconds[attack.name] = {}
         for name, side in self._sides.items():
             if attack.adapts or not variants:
