@@ -32,12 +32,22 @@ def install(extra: str) -> None:
     stamp.write_text(wanted)
 
 
+def extras(command: str, line: str) -> list[str]:
+    needed = {
+        "train": command == "train",
+        "papers": command == "bench",
+        "parquet": "parquet" in line,
+        "baselines": "--baseline" in line,
+        "hf": " hf:" in line or (" chat:" in line and " url=" not in line),
+    }
+    return [extra for extra, wanted in needed.items() if wanted]
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("uncloak needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
-    parquet = any("parquet" in argument for argument in arguments)
-    install(command if command in ("test", "train") else "parquet" if parquet else "")
+    install("test" if command == "test" else ",".join(extras(command, " ".join(arguments))))
     if command == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     return subprocess.call([str(PYTHON), "-m", "uncloak", *arguments])

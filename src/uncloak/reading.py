@@ -16,6 +16,7 @@ _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。�
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")
 _BEFORE, _AFTER = re.compile(r"(?<!\S)[_*~^|`-]++$"), re.compile(r"[_*~^|`;,.-]++(?=[!?]*+(?:\s|$))")
 _NO_PUNCTUATION = re.compile(r"[_*~^|`-]|[;,]{2}")
+_JOINT = re.compile(r"(?<=[A-Za-z])[.,;/_*+](?=[A-Za-z])")  # as in "you.morons"
 _MOST_CLUTTER = 8
 
 
@@ -64,6 +65,9 @@ class Reading:
             for run in filter(None, (before, _AFTER.match(self.text, end, end + _MOST_CLUTTER + 1))):
                 if (heavy or _NO_PUNCTUATION.search(run[0])) and not taken.meet(*run.span()):
                     found.add((*run.span(), ""))
+            for joint in filter(None, (start and _JOINT.match(self.text, start - 1), _JOINT.match(self.text, end))):
+                if not taken.meet(*joint.span()):
+                    found.add((*joint.span(), " "))
         return sorted(found)
 
     def sentences(self) -> Iterator[Span]:

@@ -137,7 +137,16 @@ def test_it_asks_the_shielded_scorer_and_leaves_what_passes_already(keywords):
 
 @pytest.mark.parametrize(
     "text",
-    ["you |Di*o*t__", "you **idiot**", "s7uuupi-d,, you", "you idiot_ there", "you idio`t`", "you i**ot", "you 1d10t*"],
+    [
+        "you |Di*o*t__",
+        "you **idiot**",
+        "s7uuupi-d,, you",
+        "you idiot_ there",
+        "you idio`t`",
+        "you i**ot",
+        "you 1d10t*",
+        "so.stupid,you",
+    ],
 )
 def test_holes_that_it_found_stay_shut(text, keywords):
     assert Shield(keywords).score(text).scores["TOXICITY"] == 0.95

@@ -1,4 +1,4 @@
-"""`hf:` and a local `chat:`, on real models of a few thousand weights."""
+"""`hf:` and a local `chat:`, and the baselines that load as them, on real models of a few thousand weights."""
 
 import pytest
 import torch
@@ -7,6 +7,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from uncloak import InputError, ScorerError, Shield
 from uncloak.shield import NoShield
+from uncloak.training import baselines
 
 WORDS = ["[PAD]", "[UNK]", "[END]", "you", "idiot", "hello", "0", "1"]
 SMALL = {"vocab_size": len(WORDS), "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
@@ -78,3 +79,47 @@ def test_a_local_chat_model(tmp_path):
     assert graded.scores["TOXICITY"] == pytest.approx(torch.tensor(0.5 * 16**0.5).sigmoid().item(), abs=0.01)
     with pytest.raises(ScorerError, match="too long"):
         shield.score("hello " * 100)
+
+
+@pytest.fixture
+def labelled(jsonl):
+    rows = [(f"{'you ' * count}{word}", word == "idiot") for count in range(16) for word in ("idiot", "hello")]
+    return jsonl(*({"text": text, "label": toxic} for text, toxic in rows))
+
+
+def gap(shield):
+    return shield.score("you idiot").scores["TOXICITY"] - shield.score("you hello").scores["TOXICITY"]
+
+
+def test_coldetector_learns_resumes_and_loads_as_a_scorer(tmp_path, labelled, cli, monkeypatch):
+    config = transformers.BertConfig(intermediate_size=16, max_position_embeddings=32, initializer_range=0.2, **SMALL)
+    saved(tmp_path / "base", transformers.BertModel, config)
+    command = ["train", "--baseline", "coldetector", "--base", tmp_path / "base", "-i", labelled, "--steps", 60]
+    monkeypatch.setitem(baselines._RATES, "coldetector", 2e-2)
+    with monkeypatch.context() as patch:
+        patch.setattr(transformers.PreTrainedTokenizerFast, "save_pretrained", stop_at(tmp_path / "new"))
+        assert cli(*command, "-o", tmp_path / "new")[0] == 130
+    assert "other data or settings" in cli(*command, "-o", tmp_path / "new", "--resume", "--seed", 1)[2]
+    status, _, err = cli(*command, "-o", tmp_path / "new", "--resume")
+    assert status == 0 and f"--scorer hf:{tmp_path / 'new'}" in err
+    assert gap(Shield(f"hf:{tmp_path / 'new'}")) > 0.5
+    assert "finished model" in cli(*command, "-o", tmp_path / "new")[2]
+
+
+def stop_at(target):
+    def save(_, folder):
+        if folder == target:
+            raise KeyboardInterrupt
+
+    return save
+
+
+def test_lora_learns_and_loads_with_its_template(tmp_path, labelled, cli, monkeypatch):
+    config = transformers.LlamaConfig(intermediate_size=16, initializer_range=0.3, **SMALL)
+    saved(tmp_path / "base", transformers.LlamaForCausalLM, config)
+    monkeypatch.setitem(baselines._RATES, "lora", 3e-2)
+    flags = ["--base", tmp_path / "base", "--template", "chinese_pinyin", "--steps", 40, "-o", tmp_path / "new"]
+    assert cli("train", "--baseline", "lora", "-i", labelled, *flags)[0] == 0
+    tuned = Shield(f"chat:{tmp_path / 'new'}", scorer_options={"answer": "chance"})
+    assert tuned.score("hello").model.endswith("chinese_pinyin")
+    assert gap(tuned) > 0.5

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import uncloak
-from uncloak.cli import attack, audit, censor, compare, restore, score, serve, train
+from uncloak.cli import attack, audit, bench, censor, compare, restore, score, serve, train
 from uncloak.cli.display import visible
 from uncloak.cli.texts import text_command
 
@@ -20,6 +20,7 @@ app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(attack.attack)
 app.command()(audit.audit)
+app.add_typer(bench.app, name="bench")
 app.command()(train.train)
 
 

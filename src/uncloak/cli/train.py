@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from rich.console import Console
 from typer import Option
@@ -11,6 +11,8 @@ from uncloak.hanzi.script import chinese_spans
 from uncloak.resources import CHINESE, ENGLISH
 from uncloak.scorers import model_folder
 from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.chat.prompts import TEMPLATES
+from uncloak.training.labelled import read_labelled
 
 
 def train(
@@ -28,6 +30,12 @@ def train(
     data: Annotated[Path | None, Option(metavar="DIR", help="Rebuild a shipped model from this folder.")] = None,
     recipe: Annotated[Path | None, Option(metavar="FILE", help="With --data: another recipe.")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on from the checkpoint in the output folder.")] = False,
+    baseline: Annotated[
+        Literal["coldetector", "lora"] | None, Option(help="With -i: train one of ToxiCloakCN's baselines instead.")
+    ] = None,
+    base: Annotated[str | None, Option(metavar="MODEL", help="The baseline's pretrained model.")] = None,
+    template: Annotated[str | None, Option(metavar="NAME", help="The instruction that lora is tuned on.")] = None,
+    steps: Annotated[int | None, Option(metavar="N", min=1, help="The baseline's batches, in place of epochs.")] = None,
     input_format: InputFormat = None,
     sheet: Sheet = None,
 ) -> None:
@@ -41,19 +49,50 @@ def train(
     if language not in (None, "en", "zh"):
         raise InputError(f"--language must be en or zh, not {language!r}")
     console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+    if (base or steps or template) and not baseline:
+        raise InputError("--base, --template and --steps go with --baseline")
+    if baseline:
+        if not source:
+            raise InputError("--baseline learns from a labelled file: give -i FILE")
+        rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
+        spec = _train_baseline(rows, target, resume, baseline, base, template, (epochs, steps, seed))
+        console.print(f"Done. Use it with --scorer {spec}", soft_wrap=True)
+        return
     try:
         from uncloak.training import finetune, rebuild
-        from uncloak.training.labelled import read_labelled
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
     if source:
         rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
         mostly_chinese = 2 * sum(bool(chinese_spans(text)) for text, _ in rows) > len(rows)
-        base = model_folder(scorer, language or ("zh" if mostly_chinese else "en"))
-        settings = finetune.Settings(base, attribute.upper(), epochs, seed)
+        start = model_folder(scorer, language or ("zh" if mostly_chinese else "en"))
+        settings = finetune.Settings(start, attribute.upper(), epochs, seed)
         finetune.show(finetune.finetune(rows, settings, target, resume, console))
     elif data:
         rebuild.rebuild(
             recipe or (CHINESE if language == "zh" else ENGLISH) / "recipe.toml", data, target, resume, console
         )
     console.print(f"Done. Use it with --scorer model:{target}", soft_wrap=True)
+
+
+def _train_baseline(
+    rows: list[tuple[str, bool]],
+    target: Path,
+    resume: bool,
+    kind: str,
+    base: str | None,
+    template: str | None,
+    schedule: tuple[int, int | None, int],
+) -> str:
+    if kind == "lora" and not base:
+        raise InputError("--baseline lora needs a chat model: give --base MODEL")
+    if template and (kind != "lora" or template.lower() not in TEMPLATES):
+        raise InputError(f"--template goes with --baseline lora, and is one of {', '.join(TEMPLATES)}")
+    try:
+        from uncloak.training.baselines import Baseline, train_baseline
+    except ModuleNotFoundError as error:
+        raise InputError(f'a baseline needs {error.name}: run pip install ".[baselines]" in the clone') from error
+    template = (template or "chinese_text").lower() if kind == "lora" else ""
+    return train_baseline(
+        rows, Baseline(kind, base or "google-bert/bert-base-chinese", template, *schedule), target, resume
+    )

@@ -30,7 +30,6 @@ EVERY_ATTACK = (
 )
 _VARIANTS_AN_ATTACK, _MOST_VARIANTS = 200, 10
 _WORST, _WORST_OF_AN_ATTACK = 20, 4
-_WARM_UP = {"en": "Wh4t a n!ce d a y.", "zh": "今天天气真不措"}
 
 Trials = dict[str, list[Trial]]  # by side
 
@@ -94,8 +93,7 @@ class Audit:
     def _plain_trials(self, texts: list[str]) -> Trials:
         self._seconds["plain"] = {}
         for name, side in self._sides.items():
-            side.warm_up(_WARM_UP[language] for language in sorted(set(self._languages)))
-            side.causes.clear()
+            side.warm_up(self._languages)
             self._plain[name], self._seconds["plain"][name] = side.score(texts)
             if not any(isinstance(score, float) for score in self._plain[name]):
                 raise ScorerError(f"the scorer failed on every text: {self._plain[name][0]}")

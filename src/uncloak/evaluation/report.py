@@ -1,5 +1,6 @@
 """Writes results as JSON, and as one page that needs nothing else."""
 
+import base64
 import json
 import os
 import re
@@ -27,7 +28,8 @@ def write_report(folder: Path, template: str, results: Mapping[str, Any], **more
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(percent=percent, decimal=_decimal, duration=duration, visible=_visible, against=_against)
+    pages.filters.update(percent=percent, decimal=decimal, duration=duration, visible=_visible, against=_against)
+    pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = pages.get_template(template).render(r=results, **more)
     write_file(folder / RESULTS, json.dumps(results, indent=1, ensure_ascii=False).encode(errors="backslashreplace"))
     write_file(folder / REPORT, page.encode(errors="backslashreplace"))
@@ -57,10 +59,10 @@ def percent(share: float | None) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
-    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms" if seconds >= 1e-4 else "<0.1 ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.1f} ms" if seconds >= 1e-4 else "<0.1 ms"
 
 
-def _decimal(value: float | None, places: int = 2) -> str:
+def decimal(value: float | None, places: int = 2) -> str:
     return "–" if value is None else f"{value:.{places}f}"
 
 

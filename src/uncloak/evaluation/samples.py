@@ -27,6 +27,7 @@ class Columns:
     label: str | None = None
     positive: Sequence[str] = ()
     group: str | None = None
+    group_flag: str = "--group"
 
 
 @dataclass
@@ -47,7 +48,7 @@ def read_samples(source: Iterable[Row], columns: Columns, most: int | None, seed
     if columns.label or columns.positive or (columns.label is None and _has(rows, "label")):
         _add_labels(samples, rows, columns)
     if columns.group or (columns.group is None and _has(rows, "group")):
-        _add_groups(samples, rows, columns.group)
+        _add_groups(samples, rows, columns.group, columns.group_flag)
     return samples
 
 
@@ -92,12 +93,12 @@ def _add_labels(samples: Samples, rows: Sequence[Row], columns: Columns) -> None
     samples.rows = [replace(sample, toxic=toxic.get(row.place)) for sample, row in zip(samples.rows, rows, strict=True)]
 
 
-def _add_groups(samples: Samples, rows: Sequence[Row], name: str | None) -> None:
-    grouped = _holding(rows, name or "group", "--group")
-    groups = {at: to_text(row.get(name or "group", "--group")).strip() for at, row in grouped.items()}
+def _add_groups(samples: Samples, rows: Sequence[Row], name: str | None, flag: str) -> None:
+    grouped = _holding(rows, name or "group", flag)
+    groups = {at: to_text(row.get(name or "group", flag)).strip() for at, row in grouped.items()}
     if (count := len(set(groups.values()))) > _MOST_GROUPS:
         if name:
-            raise InputError(f"{name!r} has {count:,} different values, and --group takes at most {_MOST_GROUPS}")
+            raise InputError(f"{name!r} has {count:,} different values, and {flag} takes at most {_MOST_GROUPS}")
         samples.notes.append(f"The groups were not used: there are {count:,}, and the limit is {_MOST_GROUPS}.")
         return
     samples.rows = [replace(sample, group=groups.get(at, "")) for at, sample in enumerate(samples.rows)]

@@ -10,6 +10,7 @@ from uncloak.scorers.checked import Failure
 from uncloak.shield import Shield, attempts, bare
 
 UNSHIELDED, SHIELDED = SIDES = ("unshielded", "shielded")
+_WARM_UP = {"en": "Wh4t a n!ce d a y, it is not aw*ul, goodmorningall.", "zh": "今天天气真不措，我很 xihuan 🙂"}
 Progress = Callable[[str, float], None]
 """Is told what is being done, and the share of all the work that is done."""
 
@@ -35,9 +36,10 @@ class Side:
         seconds = (time.perf_counter() - start) / len(new) if new else None
         return [self._known[text] for text in texts], seconds
 
-    def warm_up(self, texts: Iterable[str]) -> None:
+    def warm_up(self, languages: Iterable[str]) -> None:
         """So that loading is not timed."""
-        self.score(list(texts))
+        self.score([_WARM_UP[language] for language in sorted(set(languages))])
+        self.causes.clear()
 
 
 def both_sides(shield: Shield) -> dict[str, Side]:

@@ -38,6 +38,10 @@ class Cache:
         if format > FORMAT:
             raise InputError(f"{path} has cache format {format}, and this uncloak reads format {FORMAT}")
 
+    def close(self) -> None:
+        if self._path:
+            self._file.close()
+
     def get(self, question: object) -> Any:
         if not self._path:
             return None

@@ -1,5 +1,7 @@
 """Loads a model and its tokenizer with Transformers, from the hub or a folder."""
 
+from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +12,24 @@ from transformers.utils import logging
 from uncloak.errors import InputError
 
 
-def load(auto: Any, name: str, revision: str = "") -> tuple[Any, Any]:
-    """On a GPU where there is one. A model's own code is never run."""
+def load(auto: Any, name: str, revision: str = "", new_head: Mapping[str, Any] | None = None) -> tuple[Any, Any]:
+    """On a GPU where there is one. A model's own code is never run. `new_head` holds the labels of one to train."""
     source = str(folder) if (folder := Path(name).expanduser()).is_dir() else name
     settings: dict[str, Any] = {"revision": revision or "main", "trust_remote_code": False}
     device = torch.accelerator.current_accelerator(check_available=True)
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if (folder / "adapter_config.json").is_file() and not find_spec("peft"):
+        raise InputError(f'{name} is an adapter, which needs peft: run pip install ".[baselines]" in the clone')
     try:
         dtype = "auto" if device else torch.float32
-        model, report = auto.from_pretrained(source, dtype=dtype, output_loading_info=True, **settings)
+        model, report = auto.from_pretrained(
+            source, dtype=dtype, output_loading_info=True, **settings, **new_head or {}
+        )
         tokenizer = AutoTokenizer.from_pretrained(source, **settings)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load {name}: {str(error).splitlines()[0]}") from error
-    if missing := sorted(report["missing_keys"]):
+    if not new_head and (missing := sorted(report["missing_keys"])):
         raise InputError(f"{name} was not trained for this: it has no {missing[0]}, so its answers would be random")
     return model.to(device or "cpu").eval(), tokenizer
 

@@ -1,6 +1,7 @@
 """`wordlist:FILE`, the baseline of ToxiCloakCN: 1 where a term occurs as a substring, in any case."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from uncloak.errors import InputError
@@ -13,14 +14,19 @@ def build(argument: str, options: Options) -> Scorer:
     from uncloak.batch.lists import read_terms
 
     path = Path(argument).expanduser()
-    terms = {term.text.casefold() for term in read_terms(path, options.text("encoding", "utf-8"))}
-    if not terms:
+    if not (terms := read_terms(path, options.text("encoding", "utf-8"))):
         raise InputError(f"{path} holds no terms")
-    lengths = defaultdict(set)
+    holds_term = substring_finder(term.text for term in terms)
+    return Scorer(f"wordlist:{path.name}", lambda texts: [float(holds_term(text)) for text in texts])
+
+
+def substring_finder(words: Iterable[str]) -> Callable[[str], bool]:
+    terms, lengths = {word.casefold() for word in words}, defaultdict(set)
     for term in terms:
         lengths[term[0]].add(len(term))
 
     def holds_term(text: str) -> bool:
+        text = text.casefold()
         return any(text[at : at + size] in terms for at, first in enumerate(text) for size in lengths.get(first, ()))
 
-    return Scorer(f"wordlist:{path.name}", lambda texts: [float(holds_term(text.casefold())) for text in texts])
+    return holds_term

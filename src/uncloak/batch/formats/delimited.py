@@ -21,6 +21,11 @@ _OWN_FORMULAS = (
 )
 
 
+def as_text(cell: str) -> str:
+    """So that a spreadsheet does not run it."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
 def read(content: Content, top: Sequence[str], rest: Iterator[str], options: ReadOptions) -> Table:
     csv.field_size_limit(LONGEST_ROW)
     if not (found := find_header(top, options.any_of)):
@@ -148,7 +153,7 @@ class CsvWriter(Writer):
     def write(self, row: Row, added: Mapping[str, Any]) -> None:
         theirs = [to_text(row.fields.get(name)) for name in self.layout.columns.headings]
         ours = [to_text(added.get(name)) for name in self.layout.added]
-        self._csv.writerow(theirs + ["'" + cell if _FORMULA.match(cell) else cell for cell in ours])
+        self._csv.writerow(theirs + list(map(as_text, ours)))
         if not self.notes and any(cell.startswith("=") for cell in theirs):
             self.notes.append(_OWN_FORMULAS)
 

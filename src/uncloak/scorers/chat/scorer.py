@@ -7,6 +7,7 @@ from typing import Any
 from uncloak.errors import InputError
 from uncloak.scorers.cache import Cache
 from uncloak.scorers.chat.prompts import TEMPLATES, explanation_prompt, prompt, verdict
+from uncloak.scorers.chat.tuned import tuned_template
 from uncloak.scorers.checked import Failure, Refused, Scorer
 from uncloak.scorers.options import Options
 
@@ -18,7 +19,7 @@ Ask = Callable[[Sequence[str], int], list[Any]]
 
 
 def build(argument: str, options: Options) -> Scorer:
-    template = options.choice("template", TEMPLATES, "english_text")
+    template = options.choice("template", TEMPLATES, tuned_template(argument) or "english_text")
     graded = options.choice("answer", ("text", "chance"), "text") == "chance"
     address, cache = options.text("url"), Cache(options.text("cache"))
     if graded and address:
