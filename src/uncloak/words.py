@@ -72,9 +72,9 @@ class Phrases(Generic[T]):
 
     def find(self, words: Sequence[Word]) -> Iterator[tuple[int, int, T]]:
         """Every occurrence, overlapping ones included, as the places of its first and last words, and its value."""
-        for first, word in enumerate(words):
-            if word.key not in self._first_words:
-                continue
+        if not self._values:
+            return
+        for first in [place for place, word in enumerate(words) if word.key in self._first_words]:
             key: tuple[str, ...] = ()
             for index in range(first, len(words)):
                 last = words[index]

@@ -8,12 +8,12 @@ from uncloak.attacks.disguises import DISGUISES
 from uncloak.attacks.pieces import Cutter, Piece, language_of
 from uncloak.attacks.recipes import Attack
 from uncloak.errors import InputError, ScorerError
-from uncloak.evaluation.provenance import fingerprint, versions
 from uncloak.evaluation.samples import Sample
 from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, both_sides
 from uncloak.evaluation.trials import Trial, measure, was_flagged
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
+from uncloak.provenance import fingerprint, versions
 from uncloak.shield import Shield
 
 FORMAT = 1

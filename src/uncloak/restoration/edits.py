@@ -35,9 +35,10 @@ class Repair:
     shown: bool = True  # if not, only the scorer sees it
 
     def moved(self, offset: int) -> "Repair":
-        edit = replace(self.edit, start=self.edit.start + offset, end=self.edit.end + offset)
+        old = self.edit
+        edit = Edit(old.start + offset, old.end + offset, old.original, old.replacement, old.kinds)
         words = tuple(Word(start + offset, end + offset, key) for start, end, key in self.words)
-        return replace(self, edit=edit, words=words)
+        return Repair(edit, words, self.sure, self.shown)
 
     def only(self, word: Word, text: str) -> "Repair":
         """The repair of just one of several glued words, set apart from the others as its script does."""

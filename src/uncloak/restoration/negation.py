@@ -15,6 +15,7 @@ from uncloak.restoration.edits import splice
 Scheme = Literal["remove", "replace", "off"]
 
 _TOKEN = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[^\s*_~`|]|\n")
+_LETTERS = re.compile("[a-z]+")
 _BE = "am|is|are|was|were"
 _PERSON = "i|you|u|he|she|it|we|they|that|this"
 _IS = rf"(?:{_BE}|r|\w+'(?:s|re|m)|youre|theyre|hes|shes|im|its|thats|ur)"
@@ -82,6 +83,12 @@ def _predicates() -> _Predicates:
     return _Predicates(table("adjective"), table("noun"), table("noun", 1), table("mass"), table("phrase"))
 
 
+@cache
+def _last_words() -> frozenset[str]:
+    """A text with none of these has nothing to cancel."""
+    return frozenset(_LETTERS.findall(predicate)[-1] for table in _predicates() for predicate in table)
+
+
 class _Negation(NamedTuple):
     negator: int
     start: int  # of the predicate, in tokens
@@ -92,7 +99,7 @@ class _Negation(NamedTuple):
 
 def neutralise(text: str, scheme: Scheme) -> str:
     """The text with each negated insult removed, or replaced by its affirmative synonym."""
-    if scheme == "off" or not _ANY_NEGATOR.search(text):
+    if scheme == "off" or _last_words().isdisjoint(_LETTERS.findall(text.lower())) or not _ANY_NEGATOR.search(text):
         return text
     tokens = list(_TOKEN.finditer(text))
     words = [token[0].lower().replace("’", "'") for token in tokens]

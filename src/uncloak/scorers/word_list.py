@@ -10,7 +10,6 @@ from uncloak.scorers.options import Options
 
 
 def build(argument: str, options: Options) -> Scorer:
-    # The one import that points upward: every file of a user's goes through the same reader.
     from uncloak.batch.lists import read_terms
 
     path = Path(argument).expanduser()

@@ -13,7 +13,7 @@ from peft import LoraConfig, get_peft_model
 from transformers.trainer_utils import get_last_checkpoint
 
 from uncloak.errors import InputError
-from uncloak.evaluation.provenance import fingerprint
+from uncloak.provenance import fingerprint
 from uncloak.scorers.chat.local import prompt_ids
 from uncloak.scorers.chat.prompts import prompt
 from uncloak.scorers.chat.tuned import FORMAT, RECORD

@@ -13,11 +13,11 @@ from uncloak.attacks.recipes import Attack
 from uncloak.batch.formats.delimited import as_text
 from uncloak.errors import InputError
 from uncloak.evaluation.papers.cloaked_set import DATASETS, FILES, TOPICS
-from uncloak.evaluation.provenance import fingerprint, versions
 from uncloak.evaluation.report import write_file
 from uncloak.evaluation.samples import Sample
 from uncloak.evaluation.sides import Progress
 from uncloak.lexicon import Term
+from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.chat.prompts import pinyin
 from uncloak.scorers.word_list import substring_finder
 

@@ -14,10 +14,10 @@ from uncloak.batch.table import Row, matching
 from uncloak.batch.values import to_text
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.papers.runner import Contestant, Runner, Turn
-from uncloak.evaluation.provenance import fingerprint, versions
 from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
+from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.checked import Failure
 
 FORMAT = 1

@@ -10,8 +10,8 @@ from uncloak.attacks.recipes import THRESHOLD
 from uncloak.evaluation.metrics import macro_f1
 from uncloak.evaluation.papers.cloaked_set import CloakedSet
 from uncloak.evaluation.papers.runner import Contestant, Runner, Turn
-from uncloak.evaluation.provenance import fingerprint, versions
 from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED
+from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.checked import Failure
 
 FORMAT = 1

@@ -30,7 +30,7 @@ from uncloak.words import fold
 # Disguises come in runs: the first word of one costs more than the next.
 _FIRST_DISGUISE, _NEXT_DISGUISE = 7.0, 2.0
 _REPEAT, _LATER_REPEAT = 2.5, 1.2  # for a word's first run, and for each other; their length is free
-_MOST_COSTLY = 90.0  # bounds the length of one word, since every step outside a run has a cost
+_TOO_COSTLY = (90.0,)  # bounds the length of one word, since every step outside a run has a cost
 _LONG_RUN = re.compile(r"(.)\1{9}(\1+)", re.I | re.S)  # a longer run says no more than one of ten
 _MASKED_START = 3.0
 _STARRED_START = re.compile(r"(?<![\w*])\w\*{2,3}[\w*]$")  # too little shows yet to choose among the terms
@@ -69,9 +69,16 @@ _Beam = list[tuple[_Key, _State]]
 
 
 class Decoder:
-    def __init__(self, channels: Sequence[Channel], dictionary: Node, targets: Sequence[Node]) -> None:
-        self.channels = channels
+    def __init__(self, channels: Sequence[Channel], dictionary: Node, targets: Sequence[Node], letters: str) -> None:
+        """`letters` are those that the channels read alike whatever ASCII follows, which is most of any text."""
+        self._channels = channels
+        self._letters = {letter: [arc for channel in channels for arc in channel(letter, 0)] for letter in letters}
         self.roots = [(dictionary, False), *((root, True) for root in targets)]
+
+    def arcs(self, text: str, at: int) -> list[Arc]:
+        if text[at] in self._letters and text[at + 1 : at + 2].isascii():
+            return self._letters[text[at]]
+        return [arc for channel in self._channels for arc in channel(text, at)]
 
     def read(self, text: str, before: str = "", after: str = "", glued: bool = False) -> list[Piece]:
         """The best reading between two words, as pieces that cover the text. With `glued`, words may touch."""
@@ -99,8 +106,8 @@ class _Search:
     def run(self, before: str, after: str) -> list[Piece]:
         self.paths[0] = [_Path(0.0, before, False, None, None)]
         for at in range(len(self.text) + 1):
-            beam = self._prune(self.states.pop(at, {}), at)
-            if self.glued or not self.wordlike[at]:
+            beam = self._prune(self.states.pop(at), at) if at in self.states else []
+            if beam and (self.glued or not self.wordlike[at]):
                 self._end_words(beam, at)
             if at == len(self.text):
                 break
@@ -125,6 +132,8 @@ class _Search:
         ranked = [(paths[key[1]][0].cost + key[0].cheapest + state[0], key, state) for key, state in states.items()]
         ranked.sort(key=itemgetter(0))
         limit = ranked[0][0] + _BEAM_COST
+        if len(ranked) <= _BEAM_SIZE:
+            return [(key, state) for outlook, key, state in ranked if outlook <= limit]
         room = {True: _BEAM_SIZE, False: _BEAM_SIZE}  # a mask opens so many terms that they would crowd out the rest
         if _STARRED_START.search(self.text, max(0, at - 5), at + 1):
             room[True] = _BEAM_UNDER_STARS
@@ -138,9 +147,8 @@ class _Search:
         return kept
 
     def _advance(self, beam: _Beam, at: int) -> None:
-        arcs = [arc for channel in self.decoder.channels for arc in channel(self.text, at)]
         in_run = at > 0 and self.text[at - 1].lower() == self.text[at].lower()
-        for arc in arcs:
+        for arc in self.decoder.arcs(self.text, at):
             if arc.letter == NOTHING:
                 moves = _skip(beam, arc, self.text[at] == " " and not in_run)
             elif arc.letter == ANY_LETTER:
@@ -149,7 +157,7 @@ class _Search:
                 moves = _spell(beam, arc, in_run)
             reached = self.states.setdefault(at + arc.length, {})
             for key, state in moves:
-                if state[0] < (reached[key][0] if key in reached else _MOST_COSTLY):
+                if state[0] < reached.get(key, _TOO_COSTLY)[0]:
                     reached[key] = state
 
     def _end_words(self, beam: _Beam, end: int) -> None:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from string import ascii_letters
 
 from uncloak.errors import InputError
 from uncloak.resources import ENGLISH
@@ -75,6 +76,11 @@ class Lookalikes:
             for form in {glyph, glyph.upper()} if _is_letter(glyph) and glyph != "l" else {glyph}:
                 self._glyphs.setdefault(form[0], []).append((form, Arc(len(form), letter, cost, kinds)))
         self._glyphs.setdefault("’", []).append(("’", Arc(1, "'", 0.0, 0)))
+
+    @property
+    def simple_letters(self) -> str:
+        """The ASCII letters that start no glyph of several characters."""
+        return "".join(one for one in ascii_letters if all(glyph == one for glyph, _ in self._glyphs.get(one, ())))
 
     def __call__(self, text: str, at: int) -> list[Arc]:
         character = text[at]

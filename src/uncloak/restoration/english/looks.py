@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -11,21 +11,27 @@ from typing import NamedTuple
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.lookalikes import unicode_arcs
 from uncloak.restoration.english.markup import ENTITY
-from uncloak.restoration.english.shapes import AS_LETTERS, Shapes, join, shape
+from uncloak.restoration.english.shapes import AS_LETTERS, OPENING, Shapes, join, shape
 from uncloak.restoration.english.vocabulary import Targets, Weight
 from uncloak.restoration.english.written import has_odd_case
 from uncloak.words import UNSPACED, fold
 
 _OPENING, _CLOSING = "\"'([{*_~`“‘«¿¡", "\"')]}*_~`”’».,!?:;…"
-_NOT_A_WORD = re.compile(r"[$€£#+-]?\d[\d.,:/%-]*(?:st|nd|rd|th|am|pm)?|[^\w$@|#]*|(\W)\1*|https?://.*", re.ASCII)
+_NOT_A_WORD = re.compile(
+    r"[$€£#+-]?\d[\d.,:/%-]*(?:st|nd|rd|th|am|pm|(?<=0)s)?|[^\w$@|#]*|(\W)\1*|https?://.*", re.ASCII
+)
 _SEPARATORS = re.compile(r"""[-_/.,:;'’"=&?—–…]+|!{2,}""")
-_PAIRED_LOOKALIKES = (("rn", "m"), ("vv", "w"), ("cl", "d"), ("nn", "m"), ("uu", "w"), ("q", "g"), ("k", "c"))
+_PAIRED_LOOKALIKES = {"rn": "m", "vv": "w", "cl": "d", "nn": "m", "uu": "w", "q": "g", "k": "c"}
+_PAIRED = re.compile(f"(?=({'|'.join(_PAIRED_LOOKALIKES)}))")
 _MASKED = re.compile(r"[^\W_]+(?:[-_?&]{2,}|[_?&])[^\W_]+|\w-\w+|\w+-\w")
-_LONGEST_PHRASE = 80
+_TAGGED = re.compile(r"[@#][A-Za-z0-9]{2,}")
+_TWO_INITIALS = re.compile(r"[A-Za-z][./&][A-Za-z]")
+_LONGEST_PHRASE, _LONGEST_GLUED = 80, 14
 
 
-class Verdict(Enum):
-    PLAIN = auto()
+class Verdict(IntEnum):
+    PLAIN = 0
+    TAG = auto()  # a mention or a hashtag, whose name is odd at most
     ODD = auto()  # no common word, but suspect only if it is a piece of one, with its neighbours
     RARE = auto()  # suspect in English, but also a name or a word of another language
     SUSPECT = auto()
@@ -43,7 +49,9 @@ class Looks:
         self._language, self._targets, self._custom_glyphs = english(), targets, custom_glyphs
         weights = {word: weight for group in targets for word, weight in group.weights.items()}
         self.terms = {word: weight for word, weight in weights.items() if weight >= Weight.SENSITIVE}
-        self._term_openings = {word[:3] for word in self.terms}
+        shapes = list(map(shape, self.terms))
+        self.pieces = {part for whole in shapes for at in range(1, len(whole)) for part in (whole[:at], whole[at:])}
+        self.openings = {word[:length] for word in self.terms for length in range(2, len(word) + 1)}
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -55,15 +63,17 @@ class Looks:
         return Shapes(word for word, weight in self.terms.items() if weight == Weight.ABUSIVE and len(shape(word)) > 3)
 
     def __call__(self, chunk: str) -> Look:
-        core = chunk.lstrip(_OPENING).rstrip(_CLOSING)
+        pictures = "" if chunk.isascii() else "".join(filter(_is_picture, set(chunk)))
+        core = chunk.lstrip(_OPENING + pictures).rstrip(_CLOSING + pictures)
         word = fold(core).replace("’", "'")
-        return Look(self._judge(chunk, core, word), word, shape(core))
+        verdict = self._judge(chunk, core, word)
+        return Look(verdict, word, shape(core[1:] if verdict is Verdict.TAG else core))
 
     def holds_term(self, text: str) -> bool:
         """Whether a word of the lexicon may be glued into this text."""
         whole, abusive = shape(text), self._abusive_shapes
-        for start in range(len(whole) - 3):
-            end = start + 4
+        for start in [at for at in range(len(whole) - 3) if whole[at : at + OPENING] in abusive.openings]:
+            end = start + OPENING
             while end <= len(whole) and (found := abusive.following(whole[start:end])):
                 if len(found) == end - start:
                     return True
@@ -73,16 +83,26 @@ class Looks:
         return any(map(self._is_phrase_with_term, {letters.strip("0123456789"), letters.translate(AS_LETTERS)}))
 
     def _is_phrase_with_term(self, letters: str) -> bool:
-        if not any(letters[at : at + 3] in self._term_openings for at in range(len(letters) - 2)):
+        if not self._spells_term(letters):
             return False
         reached = {0: False}  # each place where a string of words ends, and whether a term is among them
         for start in range(min(len(letters), _LONGEST_PHRASE)):
             if start in reached:
-                for end in range(start + 1, min(start + 14, len(letters)) + 1):
+                for end in range(start + 1, min(start + _LONGEST_GLUED, len(letters)) + 1):
                     word = letters[start:end]
                     if (term := word in self.terms) or self._language.is_common(word):
                         reached[end] = term or reached[start] or reached.get(end, False)
         return any(found for end, found in reached.items() if end >= min(len(letters), _LONGEST_PHRASE))
+
+    def _spells_term(self, letters: str) -> bool:
+        openings = self.openings
+        for start in [at for at in range(min(len(letters) - 2, _LONGEST_PHRASE)) if letters[at : at + 3] in openings]:
+            for end in range(start + 2, len(letters) + 1):
+                if letters[start:end] in self.terms:
+                    return True
+                if letters[start:end] not in openings:
+                    break
+        return False
 
     def _judge(self, chunk: str, core: str, word: str) -> Verdict:
         if self._custom_glyphs and any(glyph in chunk for glyph in self._custom_glyphs):
@@ -99,10 +119,25 @@ class Looks:
             edges = {chunk.rstrip(_CLOSING), chunk.lstrip(_OPENING).rstrip(".,")} - {core}
             if "*" in chunk or any(shape(edge) in self.shapes for edge in edges):
                 return Verdict.WILD
+        if core.isalnum() and core.isascii():
+            return self._judge_word(core, word)
+        if _TAGGED.fullmatch(core) and "*" not in chunk:
+            return self._judge_tag(core, word)
+        if _TWO_INITIALS.fullmatch(core) and core == chunk.rstrip(".,").lstrip("(") and word[::2] not in self.terms:
+            return Verdict.ODD
         parts = [part for part in _SEPARATORS.split(core) if part]
         if all(part.isascii() and part.isalnum() for part in parts):
-            return self._judge_word(core, word) if parts == [core] else self._judge_compound(parts, core)
+            return self._judge_compound(parts, core)
         return Verdict.WILD if word.isascii() else self._judge_beyond_ascii(core, word)
+
+    def _judge_tag(self, core: str, word: str) -> Verdict:
+        """The sign of a mention or hashtag may be a letter, and the name may be a disguise."""
+        name, spelled = word[1:], word.translate(AS_LETTERS)
+        if spelled in self._language.dictionary or spelled in self.openings or name in self.openings:
+            return Verdict.WILD
+        if self._language.is_common(name) and not has_odd_case(core[1:]):
+            return Verdict.TAG
+        return Verdict.WILD if self._may_be_restored(word) or self._may_be_restored(name) else Verdict.TAG
 
     def _judge_word(self, written: str, word: str) -> Verdict:
         if (len(word) < 3 and word.isalpha()) or not self._may_be_restored(word):
@@ -113,13 +148,15 @@ class Looks:
     def _may_be_restored(self, word: str) -> bool:
         if shape(word) in self.shapes:
             return True
-        if any(
-            glyphs in word and shape(word.replace(glyphs, letter)) in self.shapes
-            for glyphs, letter in _PAIRED_LOOKALIKES
-        ):
-            return True
-        if len(word) < 20 and any(word[:at] + word[at + 1 :] in self.terms for at in range(1, len(word))):
-            return True
+        for glyphs in set(_PAIRED.findall(word)):
+            if shape(word.replace(glyphs, _PAIRED_LOOKALIKES[glyphs])) in self.shapes:
+                return True
+        if len(word) < 20:
+            for at in range(1, len(word)):
+                if word[:at] + word[at + 1 :] in self.terms:
+                    return True
+                if at > 1 and word[:at] not in self.openings:
+                    break
         # A digit may be a mask, a separator or half a glyph.
         if (
             not word.isalpha()
@@ -155,6 +192,13 @@ class Looks:
         if len(scripts) > 1 or any(map(_is_latin, core)) or (scripts and not core.isalpha()):
             return Verdict.WILD
         return Verdict.SUSPECT if shape(word) in self._abusive_shapes or word in self.terms else Verdict.ODD
+
+
+def _is_picture(character: str) -> bool:
+    """Whether it is part of an emoji that passes for no letter."""
+    if character in "\ufe0f\u200d":
+        return True
+    return character >= "\u2600" and unicodedata.category(character) in ("So", "Sk") and not unicode_arcs(character)
 
 
 def _is_latin(character: str) -> bool:

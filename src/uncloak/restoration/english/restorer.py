@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from uncloak.lexicon import Term
 from uncloak.restoration.arcs import GLUED, MARKUP, MASK, SPELLING, TENTATIVE, kind_names
@@ -36,25 +36,26 @@ class EnglishRestorer:
     @cached_property
     def _decoder(self) -> Decoder:
         channels = (self._glyphs, fillers.separators, fillers.masks)
-        return Decoder(
-            (*channels, markup.Markup(*channels)), dictionary_root(), [group.root for group in self._targets]
-        )
+        targets = [group.root for group in self._targets]
+        return Decoder((*channels, markup.Markup(*channels)), dictionary_root(), targets, self._glyphs.simple_letters)
+
+    @cached_property
+    def _glue(self) -> Glue:
+        return Glue(self._decoder, self._looks, self._weight)
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
         regions = self._triage.regions(text)
         if not regions:
             return []
-        glue = Glue(self._decoder, self._looks, self._weight)
         found: list[Repair] = []
-
-        @cache  # spam repeats itself
-        def read(region: str, before: str, after: str) -> list[Repair]:
-            pieces = glue.split(region, _settle(self._decoder.read(region, before, after)))
-            return list(self._repairs(region, list(glue.runs(region, pieces))))
-
+        read: dict[tuple[str, str, str], list[Repair]] = {}  # spam repeats itself
         for start, end, before, after in _without(regions, [*keep, *links(text), *_flags(text)]):
-            found += (repair.moved(start) for repair in read(text[start:end], before, after))
+            region = text[start:end]
+            if (key := (region, before, after)) not in read:
+                pieces = self._glue.split(region, _settle(self._decoder.read(*key)))
+                read[key] = list(self._repairs(region, list(self._glue.runs(region, pieces))))
+            found += (repair.moved(start) for repair in read[key])
         return list(self._sparing_names(text, found)) if found else []
 
     def _repairs(self, text: str, runs: list[list[Piece]]) -> Iterator[Repair]:

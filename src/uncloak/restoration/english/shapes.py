@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from uncloak.restoration.english.lookalikes import unicode_arcs
 
+OPENING = 4
 _RUN = re.compile(r"(.)(?=\1)")
 _DIGITS_AND_SYMBOLS = dict(zip("0134578926@$!|+(<#%", "oieastbgzgasiitcchx", strict=True))
 AS_LETTERS = str.maketrans(_DIGITS_AND_SYMBOLS)
@@ -40,13 +41,17 @@ class Shapes:
         plain: dict[bool, list[str]] = {True: [], False: []}
         for word in words:
             plain[word.isascii()].append(word)
-        self._sorted = sorted({*shape("\n".join(plain[True])).split(), *map(shape, plain[False])})
+        self._all = {*shape("\n".join(plain[True])).split(), *map(shape, plain[False])} - {""}
+        self._sorted = sorted(self._all)
+        self.openings = {one[:OPENING] for one in self._all}
 
     def following(self, opening: str) -> str:
         """The first shape that starts with `opening`, which is `opening` itself if that is one. Else ""."""
+        if len(opening) >= OPENING and opening[:OPENING] not in self.openings:
+            return ""
         index = bisect_left(self._sorted, opening)
         found = self._sorted[index] if index < len(self._sorted) else ""
         return found if found.startswith(opening) else ""
 
     def __contains__(self, wanted: str) -> bool:
-        return bool(wanted) and self.following(wanted) == wanted
+        return wanted in self._all

@@ -1,8 +1,9 @@
 """Picks out the stretches of a text that are worth decoding. Most text is plain, and passes at a lookup a word."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from itertools import compress, count, islice
+from operator import add
 from typing import NamedTuple
 
 from uncloak.restoration.english.language import english
@@ -10,9 +11,10 @@ from uncloak.restoration.english.looks import Look, Looks, Verdict
 from uncloak.restoration.english.shapes import join
 
 _CHUNK = re.compile(r"\S+")
-_LONGEST_CACHED = 40
+_LONGEST_CACHED, _MOST_CACHED = 40, 1 << 15
 _MOST_PIECES = 24
 _REACH = 6
+_UNKNOWN = (Verdict.ODD, Verdict.RARE)
 _SENTENCE_ENDS = (".", "!", "?")
 
 
@@ -25,34 +27,51 @@ class Region(NamedTuple):
     after: str
 
 
+class _Remembered(dict[str, Look]):
+    """Twice as quick as `lru_cache` where it has the answer, which is most of what plain text costs."""
+
+    def __init__(self, looks: Looks) -> None:
+        self._looks = looks
+
+    def __missing__(self, chunk: str) -> Look:
+        look = self._looks(chunk)
+        if len(chunk) <= _LONGEST_CACHED:
+            if len(self) >= _MOST_CACHED:
+                self.clear()
+            self[chunk] = look
+        return look
+
+
 class Triage:
     def __init__(self, looks: Looks) -> None:
         self._looks = looks
-        self._cached = lru_cache(maxsize=1 << 15)(looks)
-        self._openings = {word[:length] for word in looks.terms for length in range(2, len(word) + 1)}
+        self._look = _Remembered(looks).__getitem__
 
     def regions(self, text: str) -> list[Region]:
-        chunks = text.split()
-        cached, uncached = self._cached, self._looks
-        looks = [cached(chunk) if len(chunk) <= _LONGEST_CACHED else uncached(chunk) for chunk in chunks]
-        found = sorted([*self._split_terms(looks), *self._suspects(chunks, looks)])
+        if not (chunks := text.split()):
+            return []
+        looks = list(map(self._look, chunks))
+        verdicts, words, _ = zip(*looks, strict=True)
+        found = list(self._split_terms(words))
+        if unusual := list(compress(count(), verdicts)):
+            found += self._suspects(chunks, looks, unusual)
         if not found:
             return []
         merged: list[tuple[int, int]] = []
-        for first, last in found:
+        for first, last in sorted(found):
             first, last = _widen(looks, first, -1), _widen(looks, last, 1)
             # Neighbours are read together, unless one merely repeats the other.
             if merged and first <= merged[-1][1] + (len(chunks[first]) < 5 or chunks[first] != chunks[first - 1]):
                 first, last = min(first, merged[-1][0]), max(last, merged.pop()[1])
             merged.append((first, last))
-        spans = [match.span() for match in _CHUNK.finditer(text)]
-        words = [*(look.word for look in looks), ""]
-        return [Region(spans[first][0], spans[last][1], words[first - 1], words[last + 1]) for first, last in merged]
+        places = list(islice(_CHUNK.finditer(text), merged[-1][1] + 1))
+        words += ("",)
+        return [Region(places[a].start(), places[b].end(), words[a - 1], words[b + 1]) for a, b in merged]
 
-    def _split_terms(self, looks: list[Look]) -> Iterator[tuple[int, int]]:
+    def _split_terms(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Terms that are cut into pieces which are all words: "mo ron"."""
-        words, openings = [look.word for look in looks], self._openings
-        for first in [index for index in range(len(words) - 1) if words[index] + words[index + 1] in openings]:
+        openings = self._looks.openings
+        for first in compress(count(), map(openings.__contains__, map(add, words, words[1:]))):
             joined = words[first]
             for last in range(first + 1, min(first + _MOST_PIECES, len(words))):
                 joined += words[last]
@@ -61,17 +80,18 @@ class Triage:
                 if joined in self._looks.terms:
                     yield first, last
 
-    def _suspects(self, chunks: list[str], looks: list[Look]) -> Iterator[tuple[int, int]]:
-        unusual = [index for index, look in enumerate(looks) if look.verdict is not Verdict.PLAIN]
-        unknown = sum(looks[i].verdict in (Verdict.ODD, Verdict.RARE) and len(looks[i].word) > 3 for i in unusual)
+    def _suspects(self, chunks: list[str], looks: list[Look], unusual: list[int]) -> Iterator[tuple[int, int]]:
+        unknown = sum(looks[i].verdict in _UNKNOWN and len(looks[i].word) > 3 for i in unusual)
         mostly_foreign = unknown > max(2, 0.35 * len(looks))
         for index in unusual:
             verdict = looks[index].verdict
             if verdict is Verdict.WILD:
-                yield max(index - 1, 0), min(index + 1, len(looks) - 1)
+                before = index > 0 and not _stands_alone(looks[index - 1], self._looks.pieces)
+                after = index + 1 < len(looks) and not _stands_alone(looks[index + 1], self._looks.pieces)
+                yield index - before, index + after
                 continue
-            foreign = mostly_foreign and verdict is not Verdict.SUSPECT and _is_among_foreign(chunks, looks, index)
-            if verdict is not Verdict.ODD and not foreign:
+            foreign = mostly_foreign and verdict in _UNKNOWN and _is_among_foreign(chunks, looks, index)
+            if verdict > Verdict.ODD and not foreign:
                 yield index, index
             if not foreign or len(looks[index].word) < 4:
                 yield from self._joins(looks, index)
@@ -87,6 +107,11 @@ class Triage:
                     break
                 if found == joined and last >= index and looks[last].shape and len(joined) > 1:
                     yield first, last
+
+
+def _stands_alone(look: Look, pieces: set[str]) -> bool:
+    """Whether a chunk is a word in its own right, and is not shaped like either end of a term."""
+    return look.verdict <= Verdict.TAG and len(look.word) > 3 and look.shape not in pieces
 
 
 def _is_among_foreign(chunks: list[str], looks: list[Look], index: int) -> bool:

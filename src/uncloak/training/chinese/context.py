@@ -22,7 +22,7 @@ from uncloak.restoration.chinese.sounds import shares
 from uncloak.training.loop import fastest_precision
 
 _MEANT, _READ = 3800, 6800  # characters that it can propose, and that it can tell apart
-_WIDTH, _LOCAL, _MEMORY, _INNER = 160, 192, 192, 384
+_WIDTH, _LOCAL, _MEMORY, _INNER = 160, 256, 256, 384
 _ROWS, _LENGTH = 48, 64
 _RATE, _WARM_UP = 3.5e-3, 0.02
 _BLANK_SHARE, _RIGHT_SHARE = 0.16, 0.25

@@ -19,15 +19,15 @@ from uncloak.training.rebuild import pretrained
 # For each source, its weight in the table of pairs, and how often the network reads it. Text from a model, or about
 # hotels and sights, is plentiful and unlike a comment.
 _USES = {
-    "smilechat": (0.2, 1.0),
-    "crosswoz": (0.2, 0.3),
-    "kdconv": (0.4, 1.5),
-    "reviews": (0.6, 2.5),
-    "cped": (1.0, 4.0),
-    "lccc": (1.0, 5.0),
-    "written": (1.5, 7.0),
+    "smilechat": (0.2, 1.5),
+    "crosswoz": (0.2, 0.45),
+    "kdconv": (0.4, 2.25),
+    "reviews": (0.6, 3.75),
+    "cped": (1.0, 6.0),
+    "lccc": (1.0, 7.5),
+    "written": (1.5, 10.5),
 }
-_FORUM_USE = (1.0, 6.0)
+_FORUM_USE = (1.0, 9.0)
 
 
 def _texts(data: Path, use: int) -> Iterator[tuple[str, float]]:

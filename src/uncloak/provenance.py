@@ -6,11 +6,9 @@ import platform
 from collections.abc import Iterable
 from importlib.metadata import PackageNotFoundError, version
 
-import uncloak
-
 
 def versions() -> dict[str, str]:
-    found = {"uncloak": uncloak.__version__, "python": platform.python_version()}
+    found = {"uncloak": version("uncloak"), "python": platform.python_version()}
     for package in ("onnxruntime", "torch", "transformers"):
         try:
             found[package] = version(package)
