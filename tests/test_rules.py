@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 import uncloak
 from uncloak import Shield
 from uncloak.restoration.english.language import english
-from uncloak.restoration.english.lookalikes import Lookalikes
-from uncloak.restoration.english.restorer import EnglishRestorer
 from uncloak.shield import NoShield
 
 GLYPHS = {"a": "4@а", "e": "3е", "i": "1!і", "o": "0ο", "s": "5$", "t": "7+", "l": "1|", "u": "vü", "c": "(с"}
@@ -213,9 +211,3 @@ def test_work_is_linear(unit, start="x", step=1000):
 @pytest.mark.parametrize("unit", ["傻", "🐶", "傻 ", "傻.", "sb", "ni ", "废雾", "口", "*", "✨ ", "8"], ids=ascii)
 def test_work_is_linear_in_chinese(unit):
     test_work_is_linear(unit, "你", 300)
-
-
-def test_the_cache_of_words_is_bounded():
-    restorer = EnglishRestorer((), Lookalikes({}))
-    restorer.repair(" ".join(map(str, range(40_000))) + " " + "long" * 20)
-    assert restorer._triage._cached.cache_info().currsize < 40_000

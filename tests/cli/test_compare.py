@@ -109,7 +109,7 @@ def test_the_worst_disagreements_come_first_and_stay_text(cli, compare, jsonl):
         (85, 1, [], "line 2: 85 is not a score from 0 to 1"),
         (0.9, "error", [], "line 5: 'error' is not a score"),
         (1, "", [], "every row has the same decision"),
-        ("", "", [], "no row with both a text and a value"),
+        ("", "", [], "no row has both a text and a value"),
         (0.2, 0.1, [], "run from 0.1 to 0.2"),
         (0.9, 0.1, ["--threshold", 80], "--threshold must be"),
         (1, 0, ["--threshold", 0.8], "these are decisions"),

@@ -19,6 +19,7 @@ from uncloak.scorers.chat.prompts import prompt
 from uncloak.scorers.chat.tuned import FORMAT, RECORD
 from uncloak.scorers.pretrained import encodable, load
 from uncloak.training import folder
+from uncloak.training.loop import has_bfloat16
 
 Rows = Sequence[tuple[str, bool]]
 
@@ -71,7 +72,8 @@ def _arguments(baseline: Baseline, work: Path) -> transformers.TrainingArguments
         max_steps=baseline.steps or -1,
         warmup_steps=0.05,
         train_sampling_strategy="group_by_length",
-        bf16=cuda and torch.cuda.is_bf16_supported(),
+        bf16=torch.cuda.is_bf16_supported() if cuda else has_bfloat16(),
+        use_cpu=not cuda and has_bfloat16(),
         dataloader_pin_memory=cuda,
         save_steps=_SAVE_STEPS,
         logging_steps=_SAVE_STEPS,

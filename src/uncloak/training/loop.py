@@ -60,9 +60,13 @@ def batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]]
     return result
 
 
-def fastest_precision() -> torch.autocast:
+def has_bfloat16() -> bool:
     """Products in bfloat16 are several times faster on a CPU that has it, and far slower on any other."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def fastest_precision() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16())
 
 
 def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path, console: Console) -> None:
