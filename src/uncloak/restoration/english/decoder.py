@@ -102,6 +102,7 @@ class _Search:
             self.literals.setdefault(start, []).append(literal)
         self.paths: dict[int, list[_Path]] = {}
         self.states: dict[int, dict[_Key, _State]] = {}
+        self.after_space = 0
 
     def run(self, before: str, after: str) -> list[Piece]:
         self.paths[0] = [_Path(0.0, before, False, None, None)]
@@ -118,6 +119,8 @@ class _Search:
                     beam += [((root, at, matters), (0.0, 0, False)) for root, matters in self.decoder.roots]
             if beam:
                 self._advance(beam, at)
+            if self.text[at].isspace():
+                self.after_space = at + 1
         path = min(self.paths[len(self.text)], key=lambda path: path.cost - self.language.lift(path.last_word, after))
         pieces = []
         while path.piece and path.before:
@@ -132,6 +135,12 @@ class _Search:
         ranked = [(paths[key[1]][0].cost + key[0].cheapest + state[0], key, state) for key, state in states.items()]
         ranked.sort(key=itemgetter(0))
         limit = ranked[0][0] + _BEAM_COST
+        if ranked[0][1][1] < self.after_space:
+            # A word that reaches back over a space has not paid for what stands there. Were it to set the limit,
+            # one unreadable word would hide the next.
+            if fresh := {key: state for key, state in states.items() if key[1] >= self.after_space}:
+                older = {key: state for _, key, state in ranked if key not in fresh}
+                return self._prune(older, at) + self._prune(fresh, at)
         if len(ranked) <= _BEAM_SIZE:
             return [(key, state) for outlook, key, state in ranked if outlook <= limit]
         room = {True: _BEAM_SIZE, False: _BEAM_SIZE}  # a mask opens so many terms that they would crowd out the rest
@@ -150,6 +159,8 @@ class _Search:
         in_run = at > 0 and self.text[at - 1].lower() == self.text[at].lower()
         for arc in self.decoder.arcs(self.text, at):
             if arc.letter == NOTHING:
+                if in_run and self.wordlike[at] and not (self.text[at].isascii() and self.wordlike[at + 1]):
+                    continue  # it would displace the dearer reading as a repeat, and no word may end on a separator
                 moves = _skip(beam, arc, self.text[at] == " " and not in_run)
             elif arc.letter == ANY_LETTER:
                 moves = _mask(beam, arc, self.text[at] in "*＊∗•█")
