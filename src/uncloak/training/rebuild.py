@@ -48,7 +48,8 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
         fit(encoder, lessons, schedule, work / f"stage-{number}.pt", console)
         ends.append(copy.deepcopy(encoder.state_dict()))
     ends = [end for end in ends[-recipe.get("average", 1) :] if len(end["head.bias"]) == encoder.head.out_features]
-    encoder.load_state_dict({name: torch.stack([end[name] for end in ends]).mean(0) for name in ends[0]})
+    means = {name: torch.stack([end[name] for end in ends]).mean(0) for name, _ in encoder.named_parameters()}
+    encoder.load_state_dict(ends[-1] | means)
     console.print("Exporting and calibrating")
     export(recipe, course, target)
 
