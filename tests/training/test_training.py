@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from scipy import special
 
 from uncloak import InputError, Shield
-from uncloak.resources import ENGLISH, read_toml
+from uncloak.resources import CHINESE, ENGLISH, read_toml
 from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
 from uncloak.training import encoder, loop
@@ -119,7 +119,7 @@ def test_calibration_recovers_the_odds_of_a_half_toxic_set():
     assert calibrate(points, np.array(curve)) == pytest.approx(special.expit(2 * points + 2), abs=0.02)
 
 
-def write_small_bert(folder):
+def write_small_bert(folder, model=MODEL):
     names = {
         "words": "embeddings.word_embeddings",
         "positions": "embeddings.position_embeddings",
@@ -142,7 +142,7 @@ def write_small_bert(folder):
         "num_hidden_layers": 2,
     }
     (folder / "config.json").write_text(json.dumps(sizes))
-    shutil.copy(MODEL / "tokenizer.json", folder)
+    shutil.copy(model / "tokenizer.json", folder)
 
 
 def test_a_recipe_builds_a_model(cli, tmp_path):
@@ -183,6 +183,41 @@ def test_a_recipe_builds_a_model(cli, tmp_path):
     )
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"text\n"))
     assert "sha256" in cli(*arguments, tmp_path / "other")[2]
+
+
+def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
+    write_small_bert(tmp_path / "bert", CHINESE / "model")
+    rows = [
+        f"{text}{number},{int(spam)}\n"
+        for text, spam in [("免费领金币", 1), ("补丁已合并", 0)]
+        for number in range(400)
+    ]
+    (tmp_path / "rows.csv.gz").write_bytes(gzip.compress("".join(["text,offensive\n", *rows]).encode()))
+    digest = hashlib.sha256((tmp_path / "rows.csv.gz").read_bytes()).hexdigest()
+    calibration = "\n".join(f'{name} = ["written"]' for name in Model(MODEL).card.calibration if name != "TOXICITY")
+    (tmp_path / "recipe.toml").write_text(f"""
+        format = 1
+        language = "zh"
+        name = "small"
+        base = "bert"
+        inner = 24
+        window = 96
+        source = [{{ name = "rows", file = "rows.csv.gz", labels = "cold", sha256 = "{digest}" }}]
+        [[stage]]
+        rate = 2e-2
+        final_rate = 1e-2
+        seed = 1
+        cloaked_if_toxic = 0.1
+        shuffled = true
+        rows = {{ rows = [0, 4], "written/taunts" = [0, 1] }}
+        [calibration]
+        TOXICITY = ["rows"]
+        {calibration}
+    """)
+    assert cli("train", "--data", tmp_path, "--recipe", tmp_path / "recipe.toml", "-o", tmp_path / "small")[0] == 0
+    spam, talk = Shield(f"model:{tmp_path / 'small'}").score_many(["免费领金币", "补丁已合并"])
+    assert spam.model.startswith("small")
+    assert spam.scores["TOXICITY"] > talk.scores["TOXICITY"] + 0.2
 
 
 def test_the_manifest_describes_the_public_data(public_data):

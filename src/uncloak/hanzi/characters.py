@@ -15,6 +15,7 @@ _BLURS = ((r"^([zcs])h", r"\1"), (r"^n(?=[aeiouv])", "l"), (r"^f", "h"), (r"([ae
 @dataclass(frozen=True)
 class Characters:
     sounds: dict[str, str]  # toneless pinyin, space-separated, the usual reading first
+    rare_sounds: dict[str, str]  # readings that it seldom has, but can be typed by
     splits: dict[str, str]  # the ways to write a character as its components, space-separated
     lookalikes: dict[str, str]  # the common characters that one resembles
     traditional: dict[str, str]  # the usual traditional form, where it differs

@@ -25,7 +25,7 @@ _CLEAN, _DISGUISED = 0.02, 0.1  # gain per character
 _OWN_SHARE, _HAN_AS_FOREIGN = 0.7, 0.3
 _HAN_PENALTY, _ALONE_PENALTY, _RARE_SHARE = 10.0, 1.0, 0.8
 _BY_WEIGHT = (1.0, 0.75, 0.5, 0.15)  # share of the penalty for each `Vocabulary.weight`
-_FOR_THE_SCORER = 0.3  # and for a guess that is not shown
+_FOR_THE_SCORER = 0.1  # and for a guess that is not shown
 _NOISE = arcs.SEPARATOR | arcs.INVISIBLE
 _FOREIGN = arcs.EMOJI | arcs.PINYIN | arcs.INITIALS | arcs.SOUND | _NOISE
 
@@ -65,10 +65,8 @@ def believed(text: str, proposals: Proposals, vocabulary: Vocabulary) -> Iterato
     for stretch in stretches:
         doubts = evidence.doubts(stretch)
         shown = reading(stretch, doubts, 1.0)
-        if any(vocabulary.weight(piece.word) for piece in stretch.changed):
-            yield shown, [piece for piece in reading(stretch, doubts, _FOR_THE_SCORER) if vocabulary.weight(piece.word)]
-        else:
-            yield shown, []
+        settled = [piece.word for piece in shown if piece.kinds] == [piece.word for piece in stretch.changed]
+        yield shown, [] if settled else reading(stretch, doubts, _FOR_THE_SCORER)
 
 
 def _penalty(piece: Piece, text: str, doubts: Doubts) -> float:

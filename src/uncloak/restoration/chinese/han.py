@@ -11,7 +11,7 @@ from uncloak.restoration.arcs import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLI
 from uncloak.restoration.chinese.lattice import Options, Slot
 from uncloak.restoration.chinese.sounds import Voices, is_rare, picking_cost, shares
 
-_NEAR, _SECOND_SOUND = 2.5, 1.0
+_NEAR, _SECOND_SOUND, _RARE_SOUND = 2.5, 1.0, 4.0
 _SHARED_PART = 3.5
 _SPLIT, _REPEAT = 2.0, 2.0
 _FORMAL_NUMERALS = dict(zip("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千", strict=True))
@@ -71,6 +71,8 @@ class HanChannels:
         groups = [([character], 0.0, 0)]
         for others, cost, kinds in self.sounding_like(character, 0.0, HOMOPHONE):
             groups += [([other], cost + picking_cost(character, other, sound), kinds) for other in others]
+        for seldom in characters().rare_sounds.get(character, "").split():
+            groups.append((self._voices.exact(seldom), _RARE_SOUND, HOMOPHONE))
         rare = is_rare(character)
         for rank, other in enumerate(characters().lookalikes.get(character, "")):
             groups.append(([other], (3.5 if rare else 6.5) + 0.2 * rank, LOOKALIKE))

@@ -14,6 +14,7 @@ from uncloak.training.mixture import padded
 from uncloak.training.sources import TARGETS
 
 OUTPUTS = TARGETS[: TARGETS.index("RATING") + 1]
+_ONE_FILE = "written/"
 # What restoring leaves behind most often. The tokenizer drops noise, spaces and width by itself.
 _KINDS = {"homophone": 6, "emoji": 2, "initials": 2, "pinyin": 1.5, "lookalike": 1, "swapped": 1, "split": 0.5}
 
@@ -24,9 +25,11 @@ def chinese_lessons(stage: Mapping[str, Any], public: Mapping[str, list[Row]], t
     sources = {**public, "written": list(written_rows(seed)), "lexicon": list(lexicon_rows(seed))}
     lessons = []
     for name, (start, end) in stage["rows"].items():
-        for row in _stretch(sources[name], start, end):
+        rows = list(written_rows(seed, name[len(_ONE_FILE) :])) if name.startswith(_ONE_FILE) else sources[name]
+        for row in _stretch(rows, start, end):
             if row.labels["TOXICITY"] > 0.02 or not holds_term(row.text):
-                text = _cloaked(row.text, rng) if rng.random() < stage.get("cloaked", 0) else row.text
+                share = stage.get("cloaked", 0) + stage.get("cloaked_if_toxic", 0) * row.labels["TOXICITY"]
+                text = _cloaked(row.text, stage, rng) if rng.random() < share else row.text
                 ids = tokens.unrepeated(tokens.encode(text))[: tokens.window]
                 lessons.append(Lesson(ids, tuple(row.labels.get(target, math.nan) for target in OUTPUTS)))
     lessons += padded(lessons, stage.get("padded", 0), tokens, rng)
@@ -41,9 +44,18 @@ def _stretch(rows: Sequence[Row], start: float, end: float) -> Iterator[Row]:
             yield from [row] * (math.ceil(end - place) - math.ceil(start - place))
 
 
-def _cloaked(text: str, rng: random.Random) -> str:
-    kinds = rng.choices(list(_KINDS), list(_KINDS.values())) if rng.random() < 0.85 else list(CLOAKS)
+def _shuffled(text: str, rng: random.Random) -> str:
+    """Characters move a place or two, across the ends of words. Readers hardly notice, and restoring cannot undo it."""
+    reach = rng.uniform(1.5, 3.5)
+    return "".join(text[at] for at in sorted(range(len(text)), key=lambda at: at + reach * rng.random() ** 2))
+
+
+def _cloaked(text: str, stage: Mapping[str, Any], rng: random.Random) -> str:
+    weights = _KINDS | stage.get("cloaks", {})
+    kinds = rng.choices(list(weights), list(weights.values())) if rng.random() < 0.85 else list(CLOAKS)
     seed = rng.getrandbits(32)
+    if kinds == ["swapped"] and stage.get("shuffled"):
+        return _shuffled(text, rng)
     if rng.random() < 0.5:
         text = cloak(text, kinds, seed, 0.8, keywords_only=True)
-    return cloak(text, kinds, seed + 1, rng.uniform(0.03, 0.25))
+    return cloak(text, kinds, seed + 1, rng.uniform(0.03, stage.get("highest_cloak_rate", 0.25)))

@@ -49,10 +49,10 @@ def holds_term(text: str) -> bool:
     return any(categories().get(word) in REPORTED for word in segment(simplified(text), costs_with_terms()))
 
 
-def written_rows(seed: int = 0) -> Iterator[Row]:
+def written_rows(seed: int = 0, name: str = "*") -> Iterator[Row]:
     """Each line of written/*.tsv: a rating out of 100, flags, and a text. A model wrote and labelled them."""
     rng, groups = random.Random(seed), read_toml(_FOLDER / "frames.toml")["groups"]
-    for path in sorted(_FOLDER.glob("*.tsv")):
+    for path in sorted(_FOLDER.glob(f"{name}.tsv")):
         for line in path.read_text(encoding="utf-8").splitlines():
             rating, flags, text = line.split("\t")
             held_out = zlib.crc32(text.encode()) % _HELD_OUT_ONE_IN == 0
