@@ -20,12 +20,13 @@ _SPELLED_OUT = re.compile(
     f"(?<![{HAN_RANGES}])[{HAN_RANGES}](([^\\w\0]|_)\\2{{0,2}})(?:[{HAN_RANGES}]\\1)+[{HAN_RANGES}]"
 )
 _STARS = re.compile(r"[*＊×□]{1,2}")
+_LONE_STAR = re.compile(r"[*＊×](?![*＊×^])")
 _EXPRESSIVE = re.compile(
     "[\U0001f600-\U0001f64f\U0001f910-\U0001f92f\U0001f970-\U0001f97a\U0001fae0-\U0001fae8❤♥\U0001f493-\U0001f49f✨🎉🌹👍💪]"
 )
 _FIRST_READING, _NEXT_READING, _BY_SOUND, _PART_OF_READING = 0.7, 1.8, 3.0, 2.5
 _AS_EMOJI, _AS_FEELING, _INSIDE_WORD, _AS_NOISE = 11.0, 2.5, 2.0, 7.0
-_MASK, _LETTER_AS_NOISE = 5.0, 5.0
+_MASK, _AS_STAR, _LETTER_AS_NOISE = 3.0, 7.0, 5.0
 
 
 class SymbolChannels:
@@ -100,6 +101,8 @@ def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
     text, language = lattice.text[start:end], chinese()
     pause = bool(_PAUSES.search(text))
     odd = 0.0 if pause or start == 0 or end == len(lattice.text) else 1.0 if text.isspace() else 3.0
+    if start and _LONE_STAR.match(text):
+        odd = _AS_STAR
     lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, odd + language.cost(BREAK)))
     if HOLE in text or sum(map(str.isalpha, text)) > 1:
         return
