@@ -113,6 +113,10 @@ def test_a_users_term_is_found_under_every_cloak(kind):
     assert sum(found) >= 0.9 * len(found), [pair for pair, right in zip(cloaked, found, strict=True) if not right]
 
 
+def test_one_letter_is_no_cloak_for_a_term_of_one_character():
+    assert Shield(terms=["呸"]).censor("明天见:P 呸") == "明天见:P *"
+
+
 def test_traditional_and_simplified_terms_match_each_other():
     assert Shield(terms=["發票"]).censor("代开发票，代開發票") == "代开**，代開**"
 

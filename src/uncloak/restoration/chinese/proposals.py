@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
-from uncloak.restoration.arcs import HOMOPHONE, INVISIBLE, SEPARATOR, SWAPPED
+from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, SEPARATOR, SWAPPED
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
@@ -81,7 +81,8 @@ class Proposals:
 
     def _singles(self, start: int, slot: Slot) -> Iterator[Piece]:
         choices = slot.options.choices
-        for word in (*slot.options.singles, *self._vocabulary.lone.intersection(choices)):
+        lone = (word for word in self._vocabulary.lone.intersection(choices) if not choices[word][1] & INITIALS)
+        for word in (*slot.options.singles, *lone):
             cost, kinds = choices[word]
             if kinds:
                 if kinds == HOMOPHONE:

@@ -14,6 +14,7 @@ from uncloak.words import phrase_key
 
 _RAREST_WORD = 16.5
 _LONGEST_TERM = 16
+_SHORT_LIST = 150
 
 
 class Weight(IntEnum):
@@ -48,9 +49,9 @@ class Vocabulary:
     def __init__(self, terms: Iterable[Term]) -> None:
         words = {"".join(phrase_key(term.text)) for term in terms if not term.exact}
         custom = {word for word in words if HAN_RUN.fullmatch(word) and len(word) <= _LONGEST_TERM}
-        # The terms share a fixed amount of belief, or a long list would find one in every clean sentence.
-        cost = max(9.0, 5.5 + math.log(len(custom) + 1))
-        self._weight = Weight.BANNED if cost < 10.5 else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
+        # The more terms, the less belief each gets, or a long list would find one in every clean sentence.
+        cost = max(9.0, 1.8 + 1.35 * math.log(len(custom) + 1))
+        self._weight = Weight.BANNED if len(custom) < _SHORT_LIST else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
         self.custom = {word: min(cost, word_costs().get(word, cost)) for word in sorted(custom)}
         self.listed = frozenset(words)
         self.lone = frozenset(word for word in custom if len(word) == 1)
