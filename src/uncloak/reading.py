@@ -65,7 +65,7 @@ class Reading:
             for run in filter(None, (before, _AFTER.match(self.text, end, end + _MOST_CLUTTER + 1))):
                 if (heavy or _NO_PUNCTUATION.search(run[0])) and not taken.meet(*run.span()):
                     found.add((*run.span(), ""))
-            for joint in filter(None, (start and _JOINT.match(self.text, start - 1), _JOINT.match(self.text, end))):
+            for joint in filter(None, (_JOINT.match(self.text, start - 1), _JOINT.match(self.text, end))):
                 if not taken.meet(*joint.span()):
                     found.add((*joint.span(), " "))
         return sorted(found)
