@@ -135,12 +135,12 @@ class _Search:
         ranked = [(paths[key[1]][0].cost + key[0].cheapest + state[0], key, state) for key, state in states.items()]
         ranked.sort(key=itemgetter(0))
         limit = ranked[0][0] + _BEAM_COST
-        if ranked[0][1][1] < self.after_space:
-            # A word that reaches back over a space has not paid for what stands there. Were it to set the limit,
-            # one unreadable word would hide the next.
-            if fresh := {key: state for key, state in states.items() if key[1] >= self.after_space}:
-                older = {key: state for _, key, state in ranked if key not in fresh}
-                return self._prune(older, at) + self._prune(fresh, at)
+        # A word that reaches back over a space has not paid for what stands there. Were it to set the limit, one
+        # unreadable word would hide the next.
+        if ranked[0][1][1] < self.after_space and any(key[1] >= self.after_space for key in states):
+            older = {key: state for key, state in states.items() if key[1] < self.after_space}
+            fresh = {key: state for key, state in states.items() if key not in older}
+            return self._prune(older, at) + self._prune(fresh, at)
         if len(ranked) <= _BEAM_SIZE:
             return [(key, state) for outlook, key, state in ranked if outlook <= limit]
         room = {True: _BEAM_SIZE, False: _BEAM_SIZE}  # a mask opens so many terms that they would crowd out the rest

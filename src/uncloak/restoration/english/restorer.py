@@ -11,6 +11,7 @@ from uncloak.restoration.edits import Edit, Repair
 from uncloak.restoration.english import fillers, markup
 from uncloak.restoration.english.decoder import Decoder, Piece
 from uncloak.restoration.english.glue import Glue
+from uncloak.restoration.english.hunches import hunches
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.english.looks import Looks
@@ -45,6 +46,14 @@ class EnglishRestorer:
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
+        found = self._decoded(text, keep)
+        if guesses := list(hunches(text, self._weight)):
+            taken = Spans([*keep, *((repair.edit.start, repair.edit.end) for repair in found)])
+            found += (guess for guess in guesses if not taken.meet(guess.edit.start, guess.edit.end))
+            found.sort(key=lambda repair: repair.edit.start)
+        return found
+
+    def _decoded(self, text: str, keep: Sequence[Span]) -> list[Repair]:
         regions = self._triage.regions(text)
         if not regions:
             return []
