@@ -5,6 +5,7 @@ import pytest
 
 import uncloak
 from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.bilingual import language_parts
 
 CALM = "今天天气很好，我们下午去公园散步，顺便买了一些水果。晚上回家做饭，然后看了一部电影。"
 
@@ -80,3 +81,9 @@ print(any("chinese" in path and "data" in path and "uncloak" in path for path in
 """
     for text, loaded in (("you are an 1d!0t 😂, café", "False"), ("你好", "True")):
         assert subprocess.check_output([sys.executable, "-c", program, text], text=True).strip() == loaded
+
+
+def test_a_signature_in_chinese_brings_no_scraps_of_english_with_it():
+    text = "Welcome! (See WP:MOS; FAQ.) I hope that you like the place: type ~~~~; cf. (sb) 小明 (talk)"
+    assert language_parts(text)["zh"] == "小明"
+    assert language_parts("I do not like this at all 你是 sb")["zh"].split() == ["你是", "sb"]

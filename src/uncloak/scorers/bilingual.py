@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from uncloak.hanzi.script import HAN_RANGES, chinese_spans
+from uncloak.hanzi.script import HAN, HAN_RANGES, chinese_spans
 from uncloak.resources import CHINESE, ENGLISH
 from uncloak.scorers.checked import Scorer
 from uncloak.scorers.model import Model
@@ -51,7 +51,10 @@ def language_parts(text: str) -> dict[str, str]:
     """What each language's model is to see of a text. Any text with no Chinese in it is all the English model's."""
     if not (spans := chinese_spans(text)):
         return {"en": text}
-    parts = {"zh": _ENGLISH_PROSE.sub(" ", " ".join(text[start:end] for start, end in spans))}
+    chinese, runs = _ENGLISH_PROSE.subn(" ", " ".join(text[start:end] for start, end in spans))
+    if runs and (with_han := list(filter(HAN.search, chinese.split()))) and len(with_han) * 2 < len(chinese.split()):
+        chinese = " ".join(with_han)  # the model would take the scraps between English sentences for initials
+    parts = {"zh": chinese}
     if _ENGLISH_WORD.search(text):
         parts["en"] = _NOT_ENGLISH.sub(" ", text)
     return parts
