@@ -18,6 +18,8 @@ from pathlib import Path
 import psutil
 from comments import read_comments
 
+from uncloak.hanzi.script import chinese_spans
+
 GROWTH = 10
 
 
@@ -55,6 +57,8 @@ def main() -> None:
         parser.error("--rows must be over 512, or the small run starts no workers")
     rows, cores = arguments.rows, sorted(os.sched_getaffinity(0))[:2]
     texts = list(dict.fromkeys(row["text"] for path in arguments.comments for row in read_comments(path)))
+    # Loading the second language, as a rare row of the large run would, is no growth with rows.
+    texts = [text for text in texts if bool(chinese_spans(text)) == bool(chinese_spans(texts[0]))]
     if len(cores) < 2 or len(texts) < GROWTH * rows:
         sys.exit(f"This needs two cores and {GROWTH * rows:,} different texts; it has {len(cores)} and {len(texts):,}.")
     texts = random.Random(0).sample(texts, GROWTH * rows)
