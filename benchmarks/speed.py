@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for language in PEERS:
         parser.add_argument(f"--{language}", type=Path, nargs="+", metavar="CSV", help="files with a text column")
-    parser.add_argument("--rows", type=int, default=2000, help="for each language")
+    parser.add_argument("--rows", type=int, default=1000, help="for each language")
     arguments = parser.parse_args()
     if not (arguments.en or arguments.zh):
         parser.error("name some files with --en or --zh")
