@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from uncloak.attacks.recipes import attack
 from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.lexicon import Match, Term
+from uncloak.resources import VERSION
 from uncloak.restoration.edits import Edit, Restoration
 from uncloak.results import Result, Sentence
 from uncloak.shield import Shield
@@ -22,7 +23,7 @@ else:
         raise AttributeError(f"module 'uncloak' has no attribute {name!r}")
 
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Edit",
     "InputError",

@@ -6,9 +6,11 @@ import platform
 from collections.abc import Iterable
 from importlib.metadata import PackageNotFoundError, version
 
+from uncloak.resources import VERSION
+
 
 def versions() -> dict[str, str]:
-    found = {"uncloak": version("uncloak"), "python": platform.python_version()}
+    found = {"uncloak": VERSION, "python": platform.python_version()}
     for package in ("onnxruntime", "torch", "transformers"):
         try:
             found[package] = version(package)

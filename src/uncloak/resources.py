@@ -1,9 +1,10 @@
-"""Where the shipped data is."""
+"""Which release this is, and where its data is."""
 
 import tomllib
 from pathlib import Path
 from typing import Any
 
+VERSION = "0.1.0"
 ENGLISH = Path(__file__).parent / "data" / "english"
 CHINESE = Path(__file__).parent / "data" / "chinese"
 

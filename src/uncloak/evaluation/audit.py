@@ -6,7 +6,7 @@ from typing import Any
 
 from uncloak.attacks.disguises import DISGUISES
 from uncloak.attacks.pieces import Cutter, Piece, language_of
-from uncloak.attacks.recipes import Attack
+from uncloak.attacks.recipes import THRESHOLD, Attack
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.samples import Sample
 from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, both_sides
@@ -38,7 +38,7 @@ Trials = dict[str, list[Trial]]  # by side
 class Plan:
     attacks: Sequence[str] = ()  # by default, all that suit the texts
     seed: int = 0
-    threshold: float = 0.5
+    threshold: float = THRESHOLD
     variants: int | None = None
     terms: Sequence[Term] = ()  # to be disguised, besides the lexicon's
     triggers: bool = True

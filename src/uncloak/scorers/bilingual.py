@@ -52,7 +52,9 @@ def language_parts(text: str) -> dict[str, str]:
     if not (spans := chinese_spans(text)):
         return {"en": text}
     chinese, runs = _ENGLISH_PROSE.subn(" ", " ".join(text[start:end] for start, end in spans))
-    if runs and (with_han := list(filter(HAN.search, chinese.split()))) and len(with_han) * 2 < len(chinese.split()):
+    chunks = chinese.split() if runs else []
+    with_han = list(filter(HAN.search, chunks))
+    if 0 < len(with_han) * 2 < len(chunks):
         chinese = " ".join(with_han)  # the model would take the scraps between English sentences for initials
     parts = {"zh": chinese}
     if _ENGLISH_WORD.search(text):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from uncloak.provenance import versions
+from uncloak.resources import VERSION
 from uncloak.results import Result
 from uncloak.server.calls import MODEL_HEADER
 from uncloak.server.errors import ErrorResponse
@@ -79,7 +79,7 @@ def openapi_document() -> dict[str, Any]:
     used = {message: None for each in _OPERATIONS for message in (each.request, *each.responses, each.error)}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "uncloak", "version": versions()["uncloak"], "description": _ABOUT},
+        "info": {"title": "uncloak", "version": VERSION, "description": _ABOUT},
         "servers": [{"url": "."}],
         "security": [{}, *({name: []} for name in _KEYS)],
         "paths": {operation.path: {"post": _described(operation)} for operation in _OPERATIONS},

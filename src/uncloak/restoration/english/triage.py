@@ -28,7 +28,7 @@ class Region(NamedTuple):
 
 
 class _Remembered(dict[str, Look]):
-    """Twice as quick as `lru_cache` where it has the answer, which is most of what plain text costs."""
+    """A bounded cache that, unlike `lru_cache`, keeps long chunks out with no test of length on a hit."""
 
     def __init__(self, looks: Looks) -> None:
         self._looks = looks
