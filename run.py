@@ -6,6 +6,7 @@ python3 run.py test                 the tests
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -32,13 +33,18 @@ def install(extra: str) -> None:
     stamp.write_text(wanted)
 
 
-def extras(command: str, line: str) -> list[str]:
+def extras(arguments: list[str]) -> list[str]:
+    """Those that the flags call for. What a text says installs nothing."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    given = [(flag, words[index + 1]) for index, flag in enumerate(words[:-1]) if flag.startswith("-")]
+    kinds = {value.partition(":")[0] for flag, value in given if flag == "--scorer"}
+    remote = any(flag == "--scorer-option" and re.match(r"(\d+:)?url=", value) for flag, value in given)
     needed = {
-        "train": command == "train",
-        "papers": command == "bench",
-        "parquet": "parquet" in line,
-        "baselines": "--baseline" in line,
-        "hf": " hf:" in line or (" chat:" in line and " url=" not in line),
+        "train": words[:1] == ["train"],
+        "papers": words[:1] == ["bench"],
+        "parquet": any(re.search(r"(^|\.)(parquet|pq)(\.|/?$)", value, re.I) for _, value in given),
+        "baselines": "--baseline" in words,
+        "hf": "hf" in kinds or ("chat" in kinds and not remote),
     }
     return [extra for extra, wanted in needed.items() if wanted]
 
@@ -47,7 +53,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("uncloak needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
-    install("test" if command == "test" else ",".join(extras(command, " ".join(arguments))))
+    install("test" if command == "test" else ",".join(extras(arguments)))
     if command == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     return subprocess.call([str(PYTHON), "-m", "uncloak", *arguments])
