@@ -13,6 +13,12 @@ def rows(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
 
+@pytest.mark.parametrize("command", ["", "score", "serve", "audit", "train", "bench", "bench toxicloakcn"])
+def test_help_shows_a_switch_with_no_value(cli, command):
+    status, out, _ = cli(*command.split(), "--help")
+    assert status == 0 and "--help" in out and "bool" not in out
+
+
 def test_one_text_for_a_person(cli):
     status, out, _ = cli("score", "They are s7uuupi-d and 1g.n0rant")
     assert status == 0

@@ -16,13 +16,14 @@ from uncloak.batch.rows import read_rows
 from uncloak.cli import file_options as files
 from uncloak.cli.attack import Seed
 from uncloak.cli.shield_options import ShieldFlags
+from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import Column, Encoding
 from uncloak.scorers import SPECS, runs_alone
 
 if TYPE_CHECKING:
     from uncloak.evaluation.papers.runner import Contestant, Runner
 
-app = Typer(help="Rerun a paper's experiment on any scorer.")
+app = Typer(cls=Group, help="Rerun a paper's experiment on any scorer.")
 
 Target = Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the results go.")]
 Specs = Annotated[list[str] | None, Option(metavar="SPEC", help=f"Repeatable. {SPECS}.")]
@@ -33,7 +34,7 @@ Quick = Annotated[bool, Option("--quick", help="A much smaller run.")]
 _VARIANTS, _QUICK_VARIANTS, _QUICK_ROWS = 1000, 20, 200
 
 
-@app.command("shielding-perspective")
+@app.command("shielding-perspective", cls=Command)
 def shielding_perspective(
     data: Annotated[
         Path, Option(metavar="FILE", help="The comments, with the columns id and negated if you have them.")
@@ -63,7 +64,7 @@ def shielding_perspective(
     show_shielding(results, report)
 
 
-@app.command()
+@app.command(cls=Command)
 def toxicloakcn(
     data: Annotated[Path, Option(metavar="DIR", help="A clone of ToxiCloakCN, or a folder like it.")],
     target: Target = Path("bench"),
@@ -94,7 +95,7 @@ def toxicloakcn(
     show_toxicloakcn(results, report)
 
 
-@app.command("build-toxicloakcn")
+@app.command("build-toxicloakcn", cls=Command)
 def build_toxicloakcn(
     data: Annotated[Path, Option(metavar="FILE", help="Labelled Chinese texts.")],
     target: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new folder for the set.")],

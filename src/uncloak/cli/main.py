@@ -9,19 +9,20 @@ import typer
 import uncloak
 from uncloak.cli import attack, audit, bench, censor, compare, restore, score, serve, train
 from uncloak.cli.display import visible
+from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import text_command
 
 app = typer.Typer(
-    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Group,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name, _job in (("restore", restore.JOB), ("score", score.JOB), ("censor", censor.JOB)):
-    app.command(_name, help=_job.help)(text_command(_job))
-app.command()(serve.serve)
-app.command()(compare.compare)
-app.command()(attack.attack)
-app.command()(audit.audit)
+    app.command(_name, cls=Command, help=_job.help)(text_command(_job))
+for _command in (serve.serve, compare.compare, attack.attack, audit.audit, train.train):
+    app.command(cls=Command)(_command)
 app.add_typer(bench.app, name="bench")
-app.command()(train.train)
 
 
 @app.callback(invoke_without_command=True)
