@@ -129,6 +129,7 @@ def test_a_text_is_kept_as_written(tmp_path, name, content, texts):
         ("a.csv", 'id,text\n1,"a\nb"\n2,well, no\n', "line 4: more cells"),
         ("a.csv", 'id,text\n1,"never closed\n2,b\n', "line 2: .*check its quotes"),
         ("a.csv", "id,text\n".encode("utf-16-le"), "--encoding"),
+        ("a.csv", "you idiot\nhello\n", "no header, add --input-format lines"),
         ("a", "just a line\n", "--input-format lines"),
         ("a.json", '[{"text": "a"}, {"text": "b"}', "item 2: .*cut short"),
         ("a.json", '[{"text": "a"}, {"text": b}]', "item 2: not JSON"),

@@ -67,10 +67,10 @@ def _names(row: Sequence[str]) -> list[str]:
     return [cell.strip('"') for cell in _filled(row)]
 
 
-def no_header(name: str, rows: Sequence[Sequence[str]], column: str) -> InputError:
-    """Lists the names in the row that looks most like a header."""
+def no_header(name: str, rows: Sequence[Sequence[str]], column: str, if_lone: str = "") -> InputError:
+    """Lists the names in the row that looks most like a header. `if_lone` is advice for a table of one column."""
     likeliest = max(map(_names, rows), key=lambda cells: sum(map(bool, map(_NAME.fullmatch, cells))), default=[])
-    return NoHeaderError(f"{name}: {unclear(column, likeliest)}")
+    return NoHeaderError(f"{name}: {unclear(column, likeliest)}{if_lone if len(likeliest) == 1 else ''}")
 
 
 def likeliest_cells(lines: Sequence[str]) -> list[list[str]]:

@@ -30,7 +30,8 @@ def read(content: Content, top: Sequence[str], rest: Iterator[str], options: Rea
     csv.field_size_limit(LONGEST_ROW)
     if not (found := find_header(top, options.any_of)):
         if any(map(str.strip, chain(top, rest))):
-            raise no_header(content.name, likeliest_cells(top), options.any_of[0])
+            advice = "; if it has no header, add --input-format lines"
+            raise no_header(content.name, likeliest_cells(top), options.any_of[0], advice)
         return Table("csv", iter(()), content.share_read, fixed=True)  # as Spark writes an empty shard
     index, delimiter = found
     lines = chain([top[index].lstrip("\ufeff")], top[index + 1 :], rest)
