@@ -97,6 +97,22 @@ def test_the_triggers_are_restored_and_lift_no_score(audit, tmp_path):
     result = Shield(lambda texts: [0.1] * len(texts), terms).score("what a t*rnip")
     assert (result.restoration.text, result.scores) == ("what a turnip", {"TOXICITY": 0.1})
     assert "would overwrite the input" in audit(ABUSE, "--terms", "audit/triggers.csv")[1]
+    assert audit(ABUSE, "--attack", "case", "--terms", "audit/triggers.csv", "--no-triggers")[0] == 0
+    assert read_terms(tmp_path / "audit" / "triggers.csv") == terms
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("you idiot", "you ｉ"),
+        ("as I said before, " * 20 + "you idiot", "… you ｉ"),
+        ("今天天气很好" * 9 + "，废物", "… 天天气很好，"),
+    ],
+    ids=["short", "long", "chinese"],
+)
+def test_an_example_starts_near_its_disguise(audit, text, shown):
+    results = audit([text], "--attack", "fullwidth" if text.isascii() else "pinyin", "--variants", 1)[2]
+    assert [attack["example"][: len(shown)] for attack in results["attacks"].values()] == [shown]
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,8 @@ def audit(
     for name in names:
         parse(name)
     setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding)
-    check_apart([source, *setup.files()], [target / name for name in (REPORT, RESULTS, _TRIGGERS)])
+    written = [REPORT, RESULTS] if no_triggers else [REPORT, RESULTS, _TRIGGERS]
+    check_apart([source, *setup.files()], [target / name for name in written])
     rows = read_rows(source, encoding, [column], input_format, sheet)
     samples, shield = read_samples(rows, Columns(column, label, positive or (), group), sample, seed), setup.shield()
     plan = Plan(names, seed, threshold, variants, setup.banned, not no_triggers, explainer(shield) if explain else None)

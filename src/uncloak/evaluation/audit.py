@@ -17,6 +17,7 @@ from uncloak.provenance import fingerprint, versions
 from uncloak.shield import Shield
 
 FORMAT = 1
+_LEAD = 12  # characters of an example before its first change
 EVERY_ATTACK = (
     "obfuscation-50",
     "obfuscation-99",
@@ -138,7 +139,7 @@ class Audit:
             "negates": attack.negates,
             "variants": len(trials[SHIELDED]),
             "changed": len(changed) / len(flagged) if flagged else None,
-            "example": example and example.variant,
+            "example": example and _from_the_change(example.sample.text, example.variant),
             **self._measures(trials),
         }
 
@@ -231,3 +232,12 @@ def shortfalls(results: Mapping[str, Any], least: float) -> list[str]:
         if share < least:
             faults.append(f"{name}: {share:.1%}")
     return faults if faults or measured else ["no disguise was measured, since none changed a flagged text"]
+
+
+def _from_the_change(text: str, variant: str) -> str:
+    """The report has room only for the start of an example, so the first disguise must stand there."""
+    change = next((at for at, character in enumerate(variant) if character != text[at : at + 1]), 0)
+    if change <= _LEAD:
+        return variant
+    start = variant.find(" ", change - _LEAD, change) + 1 or change - _LEAD // 2
+    return f"… {variant[start:]}"
