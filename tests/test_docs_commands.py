@@ -1,9 +1,12 @@
 """The commands in the docs parse, and those that need no download, server or long run succeed."""
 
+import gzip
 import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -22,6 +25,11 @@ COMMANDS = [
     for line in re.findall(r"^(?:uncloak|python3 run.py) (?!test)(.*)", block.replace("\\\n", " "), re.M)
 ]
 QUICK = [words for words in COMMANDS if words[0] not in ("serve", "bench", "train") and "--scorer" not in words]
+PIPED = [found for page in PAGES for found in re.findall(r"^cat (\S+) \| uncloak (.*)", page, re.M)]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
 
 
 @pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
@@ -37,6 +45,8 @@ def test_flags_exist(words):
 def example_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "docs" / "comments.csv", tmp_path)
+    Path("comments.csv.gz").write_bytes(gzip.compress(Path("comments.csv").read_bytes()))
+    Path("comments.jsonl").write_text('{"text": "you 1d!0t"}\n')
     Path("chat.txt").write_text("you 1d!0t\nhello\n")
     Path("old-scores.csv").write_text("text,TOXICITY\nyou idiot,0.95\nhello,0.02\n")
     Path("decisions.csv").write_text("text,action\nyou idiot,removed\nyou moron,banned\nhello,kept\n")
@@ -55,6 +65,30 @@ def test_commands_run(cli, example_files, words):
     status, output, errors = cli(*words)
     assert status == 0, errors
     assert Path(words[words.index("-o") + 1]).exists() if "-o" in words else output
+
+
+@pytest.mark.parametrize(("name", "line"), PIPED)
+def test_pipes_run(example_files, name, line):
+    command = [sys.executable, "-m", "uncloak", *shlex.split(line)]
+    done = subprocess.run(command, input=Path(name).read_bytes(), capture_output=True)
+    assert done.returncode == 0 and done.stdout, done.stderr
+
+
+def test_the_files_of_the_word_lists(cli, example_files):
+    Path("terms.csv").write_text(blocks("word-lists.md", "csv")[0], encoding="utf-8")
+    Path("glyphs.txt").write_text(blocks("word-lists.md", "text")[0], encoding="utf-8")
+    flags = ["--terms", "terms.csv", "--lookalikes", "glyphs.txt"]
+    printed = cli("censor", "fr33 c0ins, zorblat, z0rblat, 🐍tupid, m🍩r(.)n", *flags)[1]
+    assert printed == "**********, *******, z0rblat, ******, *******\n"
+
+
+def test_the_audit_shows_what_is_printed(cli, example_files, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    Path("keywords.py").write_text(blocks("audit.md", "python")[0])
+    Path("docs").symlink_to(ROOT / "docs")
+    printed = cli(*shlex.split(blocks("audit.md", "sh")[0])[1:])[1]
+    shown = blocks("audit.md", "text")[0].removesuffix("…\n").split()
+    assert printed.split()[: len(shown)] == shown
 
 
 def test_the_readme_shows_what_is_printed(cli):
