@@ -127,3 +127,27 @@ def test_users_add_lookalikes():
 def test_a_foreign_sentence_shelters_nothing(text, plain):
     german = "Heute scheint wieder diese wunderbare Sonne, deshalb gehen wir spazieren. "
     assert uncloak.restore(german + text).text == german + plain
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("such a f****** mess", "such a fucking mess"),
+        ("you stupid a*****e.", "you stupid asshole."),
+        ("son of a b****, he won", "son of a bitch, he won"),
+        ("what a b*****d!", "what a bastard!"),
+        ("that is bull****, and you know it", "that is bullshit, and you know it"),
+    ],
+)
+def test_each_star_of_a_long_run_hides_one_letter(text, meant):
+    assert uncloak.restore(text).text == meant
+
+
+@pytest.mark.parametrize("text", ["a ***big*** deal", "I ***really*** do", "a 5***** hotel", "**plan B*** is"])
+def test_stars_for_emphasis_or_rating_stay(text):
+    assert uncloak.restore(text).edits == ()
+
+
+@pytest.mark.parametrize("written", ["stupjd", "stxpid", "s_t_u_p_y_d", "s.t.u.p.y.d"])
+def test_letters_as_stand_ins_and_misspellings_that_are_spelled_out(written):
+    assert uncloak.restore(f"you are {written}").text == "you are stupid"

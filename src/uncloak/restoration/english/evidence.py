@@ -16,7 +16,7 @@ from uncloak.restoration.english.written import TRIPLE, has_odd_case
 
 _USUAL_SEPARATOR = re.compile(r"\. |, |\.{3}|[-_./'’&\s]|[^\x00-\x7f]")
 _MARKED_WORD = re.compile(r"[$#@(<\[+!]([A-Za-z]{3,})|([A-Za-z]{3,})(?:\d+|[!+#(])|\d+([A-Za-z]{3,})")
-_SPELLED_OUT = re.compile(r"\S(\W)(?:\S\1)+\S")
+_SPELLED_OUT = re.compile(r"\S([\W_])(?:\S\1)+\S")
 _PUNCTUATED_GAP = re.compile(r"[.,:;?/>)\]'\"]\s|\s[:;>/\['\"]")
 _HEAVY = re.compile(r"([^\w\s]|_)\1|\d")  # a doubled separator, or a digit as well
 _LETTERS = re.compile(r"[A-Za-z]+")
@@ -91,6 +91,8 @@ def _fits_mask(source: str, entry: Entry, kinds: int) -> bool:
     starred = "*" in source
     if source[-1] == "*" != source[-2:-1] and len(entry.word) > 4 and entry.word[-1] == "s" != entry.word[-2]:
         return False  # nobody hides only a plural's ending
+    if kinds & SPELLING and source.endswith("**"):
+        return False
     if kinds & SPELLING and source[-1].isalpha() and source[-1].lower() != entry.word[-1] and len(source) < 5:
         return False
     if entry.weight < Weight.SENSITIVE or not any(map(str.isalpha, source)):
@@ -99,9 +101,8 @@ def _fits_mask(source: str, entry: Entry, kinds: int) -> bool:
         return False
     if not starred and any(map(str.isdecimal, source)):
         return sum(map(str.isalpha, source)) >= max(3, len(source) - 2)
-    return entry.weight == Weight.ABUSIVE or (
-        source[0].isalpha() and (source[-1].isalpha() or (starred and len(source) > 3))
-    )
+    ends_in_letter = source[-1].isalpha() and (source[-1] != "x" or entry.word[-1] == "x" or len(source) > 3)
+    return entry.weight == Weight.ABUSIVE or (source[0].isalpha() and (ends_in_letter or (starred and len(source) > 3)))
 
 
 def _is_broken_up(source: str, entry: Entry) -> bool:
@@ -114,7 +115,10 @@ def _is_broken_up(source: str, entry: Entry) -> bool:
         return True
     if re.fullmatch(r"[A-Za-z](?:[-/'’][A-Za-z]+)|[A-Za-z]+['’][A-Za-z]{1,2}", source):
         return False  # e-mail, w/it, o'clock, ass'n
-    costs = english().dictionary
-    return not all(
-        english().is_common(p) or costs.get(p, math.inf) < _PREFIX.get(len(p), 30) for p in map(str.lower, pieces)
-    )
+    return not all(map(passes_for_piece, pieces))
+
+
+def passes_for_piece(piece: str) -> bool:
+    """Whether it is a word or a prefix, of which people make compounds."""
+    word = piece.lower()
+    return english().is_common(word) or english().dictionary.get(word, math.inf) < _PREFIX.get(len(word), 30)

@@ -8,6 +8,7 @@ from uncloak.words import UNSPACED
 _BLANKS = frozenset("\u115f\u1160\u2800\u3164\uffa0\u034f")
 _MASKS = {"*": 1.5, "＊": 1.5, "∗": 1.5, "•": 2.5, "█": 1.5, "#": 2.5, "%": 3.0, "@": 3.5, "$": 3.5, "&": 3.5}
 _MASKS |= {"_": 3.5, "-": 4.0, "!": 4.0, "?": 4.0, "^": 4.0, "x": 6.0} | dict.fromkeys("0123456789", 5.0)
+_STAR_AMONG_MANY = 0.3  # who hides three letters hides the rest
 
 
 def is_invisible(character: str) -> bool:
@@ -36,5 +37,5 @@ def separators(text: str, at: int) -> list[Arc]:
 
 
 def masks(text: str, at: int) -> list[Arc]:
-    cost = _MASKS.get(text[at])
+    cost = _STAR_AMONG_MANY if "***" in text[max(0, at - 2) : at + 3] and text[at] == "*" else _MASKS.get(text[at])
     return [] if cost is None else [Arc(1, ANY_LETTER, cost, MASK)]

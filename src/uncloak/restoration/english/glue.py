@@ -6,7 +6,7 @@ from itertools import groupby
 from uncloak.restoration.arcs import GLUED, REPEAT
 from uncloak.restoration.english.decoder import Decoder, Piece
 from uncloak.restoration.english.language import english
-from uncloak.restoration.english.looks import Looks
+from uncloak.restoration.english.likeness import Likeness
 from uncloak.restoration.english.vocabulary import Weight
 from uncloak.restoration.english.written import has_odd_case
 
@@ -14,8 +14,8 @@ _JOINERS = frozenset("_&+.-")
 
 
 class Glue:
-    def __init__(self, decoder: Decoder, looks: Looks, weight: Callable[[str], Weight]) -> None:
-        self._decoder, self._looks, self._weight = decoder, looks, weight
+    def __init__(self, decoder: Decoder, likeness: Likeness, weight: Callable[[str], Weight]) -> None:
+        self._decoder, self._likeness, self._weight = decoder, likeness, weight
 
     def split(self, text: str, pieces: list[Piece]) -> Iterator[Piece]:
         """Reads again, letting words touch, each run of characters that is still unexplained and may hold a term."""
@@ -44,7 +44,7 @@ class Glue:
         return english().is_common(word) or bool(self._weight(word))
 
     def _read(self, source: str) -> list[Piece]:
-        pieces = self._decoder.read(source, glued=True) if self._looks.holds_term(source) else []
+        pieces = self._decoder.read(source, glued=True) if self._likeness.holds_term(source) else []
         return pieces if self._is_abuse(source, [piece for piece in pieces if piece.kinds & GLUED]) else []
 
     def _is_abuse(self, source: str, pieces: list[Piece]) -> bool:

@@ -16,7 +16,7 @@ ALPHABET = " abcdefghijklmnopqrstuvwxyz"
 _PLACES = {letter: place for place, letter in enumerate(ALPHABET)}
 _UNSEEN = 7.0
 _LONGEST_WORD = 60
-_COMMON_BY_LENGTH = (0.0, 0.0, 10.5, 13.0, 14.5, 30.0)
+_COMMON_BY_LENGTH = (0.0, 0.0, 10.5, 13.0, 14.5)
 
 
 def trigrams(word: str) -> Iterator[int]:
@@ -46,7 +46,9 @@ class Language:
 
     def is_common(self, word: str) -> bool:
         """Whether people mean this word when they write it. A rare short word may well be a piece of another."""
-        return self.dictionary.get(word, math.inf) < _COMMON_BY_LENGTH[min(len(word), 5)] or word in ("a", "i", "u")
+        if len(word) > 4:
+            return word in self.dictionary
+        return self.dictionary.get(word, math.inf) < _COMMON_BY_LENGTH[len(word)] or word in ("a", "i", "u")
 
     def is_function_word(self, word: str) -> bool:
         """Whether a word is among the hundred or so commonest."""

@@ -1,9 +1,9 @@
 """The channel for glyphs that look like letters: digits, symbols, other scripts, styled and accented letters."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from string import ascii_letters
 
 from uncloak.errors import InputError
 from uncloak.resources import ENGLISH
@@ -78,9 +78,15 @@ class Lookalikes:
         self._glyphs.setdefault("’", []).append(("’", Arc(1, "'", 0.0, 0)))
 
     @property
-    def simple_letters(self) -> str:
-        """The ASCII letters that start no glyph of several characters."""
-        return "".join(one for one in ascii_letters if all(glyph == one for glyph, _ in self._glyphs.get(one, ())))
+    def drawn(self) -> re.Pattern[str]:
+        """Finds a glyph that is drawn with several characters, not all of them letters or digits, such as `|<`."""
+        glyphs = (glyph for some in self._glyphs.values() for glyph, _ in some)
+        return re.compile("|".join(re.escape(glyph) for glyph in glyphs if len(glyph) > 1 and not glyph.isalnum()))
+
+    @property
+    def openings(self) -> set[str]:
+        """The first two characters of each glyph that has several."""
+        return {glyph[:2] for some in self._glyphs.values() for glyph, _ in some if len(glyph) > 1}
 
     def __call__(self, text: str, at: int) -> list[Arc]:
         character = text[at]

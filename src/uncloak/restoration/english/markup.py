@@ -2,6 +2,7 @@
 
 import html
 import re
+from string import ascii_letters
 
 from uncloak.restoration.arcs import MARKUP, NOTHING, Arc, Channel
 
@@ -12,6 +13,7 @@ TAG = re.compile(
 ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,12});")
 _MARKERS = ("||", "**", "__", "~~", "`", "*", "_")
 _OPENING = re.compile(rf"(?:<(?:{_TAGS})(?:\s[^<>]{{0,200}})?>|\[(?:{_TAGS})\])$", re.I)
+OPENINGS = {"||", "~~", *(sign + second for sign in "<[&" for second in ascii_letters + "/!#")}
 
 
 class Markup:

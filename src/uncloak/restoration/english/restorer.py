@@ -13,8 +13,8 @@ from uncloak.restoration.english.decoder import Decoder, Piece
 from uncloak.restoration.english.glue import Glue
 from uncloak.restoration.english.hunches import hunches
 from uncloak.restoration.english.language import english
+from uncloak.restoration.english.likeness import Likeness
 from uncloak.restoration.english.lookalikes import Lookalikes
-from uncloak.restoration.english.looks import Looks
 from uncloak.restoration.english.triage import Region, Triage
 from uncloak.restoration.english.vocabulary import Targets, Weight, built_in_targets, dictionary_root
 from uncloak.restoration.english.written import has_odd_case
@@ -31,18 +31,19 @@ class EnglishRestorer:
         if custom := _custom_words(terms):
             self._targets.append(Targets(custom, {}))
         self._glyphs = glyphs
-        self._looks = Looks(self._targets, glyphs.custom)
-        self._triage = Triage(self._looks)
+        self._likeness = Likeness(self._targets)
+        self._triage = Triage(self._likeness, glyphs)
 
     @cached_property
     def _decoder(self) -> Decoder:
         channels = (self._glyphs, fillers.separators, fillers.masks)
-        targets = [group.root for group in self._targets]
-        return Decoder((*channels, markup.Markup(*channels)), dictionary_root(), targets, self._glyphs.simple_letters)
+        roots = [dictionary_root(), *(group.root for group in self._targets)]
+        openings = self._glyphs.openings | markup.OPENINGS
+        return Decoder((*channels, markup.Markup(*channels)), roots, openings)
 
     @cached_property
     def _glue(self) -> Glue:
-        return Glue(self._decoder, self._looks, self._weight)
+        return Glue(self._decoder, self._likeness, self._weight)
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""

@@ -1,12 +1,14 @@
 """A word's shape: its letters with look-alikes merged and each run as one. Most disguises keep it."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 from uncloak.restoration.english.lookalikes import unicode_arcs
 
 OPENING = 4
+MOST_PIECES = 24  # that a word is looked for in
 _RUN = re.compile(r"(.)(?=\1)")
 _DIGITS_AND_SYMBOLS = dict(zip("0134578926@$!|+(<#%", "oieastbgzgasiitcchx", strict=True))
 AS_LETTERS = str.maketrans(_DIGITS_AND_SYMBOLS)
@@ -35,23 +37,24 @@ def join(first: str, second: str) -> str:
 
 
 class Shapes:
-    """The shapes of many words."""
+    """The shapes of many words, with their least costs. Those that open alike share a string, to be found fast."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        plain: dict[bool, list[str]] = {True: [], False: []}
-        for word in words:
-            plain[word.isascii()].append(word)
-        self._all = {*shape("\n".join(plain[True])).split(), *map(shape, plain[False])} - {""}
-        self._sorted = sorted(self._all)
-        self.openings = {one[:OPENING] for one in self._all}
+    def __init__(self, costs: Iterable[tuple[str, float]]) -> None:
+        dearest_first = sorted(costs, key=itemgetter(1), reverse=True)
+        shapes = shape("\n".join(word * word.isascii() for word, _ in dearest_first)).split("\n")  # in one go
+        self.cheapest = {one or shape(word): cost for one, (word, cost) in zip(shapes, dearest_first, strict=True)}
+        self.cheapest.pop("", None)
+        self.openings: dict[str, str] = {}
+        for opening, group in groupby(sorted(self.cheapest), lambda one: one[:OPENING]):
+            self.openings[opening] = block = "\n".join(["", *group, ""])
+            for length in range(1, len(opening)):
+                self.openings.setdefault(opening[:length], block)
 
     def following(self, opening: str) -> str:
         """The first shape that starts with `opening`, which is `opening` itself if that is one. Else ""."""
-        if len(opening) >= OPENING and opening[:OPENING] not in self.openings:
-            return ""
-        index = bisect_left(self._sorted, opening)
-        found = self._sorted[index] if index < len(self._sorted) else ""
-        return found if found.startswith(opening) else ""
+        block = self.openings.get(opening[:OPENING], "")
+        at = block.find("\n" + opening) + 1
+        return block[at : block.index("\n", at)] if at else ""
 
     def __contains__(self, wanted: str) -> bool:
-        return wanted in self._all
+        return wanted in self.cheapest

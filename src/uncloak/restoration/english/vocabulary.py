@@ -1,10 +1,11 @@
 """The words that a disguise can be restored to, as tries."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache, cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from uncloak.lexicon import REPORTED, RESTORED_ONLY, english_terms
@@ -35,34 +36,39 @@ class Entry(NamedTuple):
     weight: Weight
 
 
-# Sorted keys, the least cost of each, and the entries of a key.
-_Table = tuple[Sequence[str], Sequence[float], Callable[[str], Sequence[Entry]]]
+class _Table(NamedTuple):
+    keys: Sequence[str]  # sorted
+    costs: Sequence[float]  # the least of each key
+    entries: Callable[[str], Sequence[Entry]]
+    term_openings: Container[str]
 
 
 class Node:
     """A trie over sorted keys that grows as it is walked, so that it takes no time to load."""
 
-    __slots__ = ("_span", "_table", "cheapest", "children", "entries", "letter", "prefix")
+    __slots__ = ("_span", "_table", "cheapest", "children", "entries", "letter", "matters", "opens_term", "prefix")
     children: dict[str, "Node"]
 
-    def __init__(self, table: _Table, span: tuple[int, int], prefix: str = "") -> None:
-        keys, costs, entries = table
-        self._table, self._span, self.prefix = table, span, prefix
+    def __init__(self, table: _Table, low: int, end: int, prefix: str = "") -> None:
+        keys, costs, entries, term_openings = table
+        self._table, self._span, self.prefix = table, (low, end), prefix
         self.letter = prefix[-1:]
-        self.cheapest = min(costs[span[0] : span[1]], default=0.0)
-        self.entries = entries(prefix) if keys and keys[span[0]] == prefix else ()
+        self.cheapest = min(costs[low:end]) if low < end else 0.0
+        self.entries = entries(prefix) if low < end and keys[low] == prefix else ()
+        self.matters = bool(term_openings)  # whether this is a trie of words that matter
+        self.opens_term = prefix in term_openings  # whether a word of the lexicon, rightly spelled, starts so
 
     def __getattr__(self, name: str) -> dict[str, "Node"]:
         """Fills `children` when it is first read. A cached property would cost each node a dict of its own."""
         if name != "children":
             raise AttributeError(name)
-        keys, (low, end) = self._table[0], self._span
+        table, (low, end) = self._table, self._span
         low += bool(self.entries)
         children = {}
         while low < end:
-            prefix = keys[low][: len(self.prefix) + 1]
-            high = bisect_left(keys, prefix + "\U0010ffff", low, end)
-            children[prefix[-1]] = Node(self._table, (low, high), prefix)
+            prefix = table.keys[low][: len(self.prefix) + 1]
+            high = bisect_left(table.keys, prefix + "\U0010ffff", low, end)
+            children[prefix[-1]] = Node(table, low, high, prefix)
             low = high
         self.children = children
         return children
@@ -74,27 +80,42 @@ class Targets:
     def __init__(self, weights: Mapping[str, Weight], respellings: Mapping[str, str]) -> None:
         language = english()
         self.weights = dict(weights)
-        self.entries: dict[str, list[Entry]] = {}
+        # As plain tuples, which the garbage collector does not have to visit.
+        self._entries: dict[str, tuple[tuple[str, float, int], ...]] = {}
         for word, weight in weights.items():
             cost = min(language.dictionary.get(word, _RAREST_TERM), _RAREST_TERM) - _PRIOR[weight]
             key = _without_accents(word)
             for form in {word, key}:
-                self.entries.setdefault(form, []).append(
-                    Entry(word, cost + _PRIOR[weight] * (weight == Weight.LOADED), 0, weight)
-                )
+                self._add(form, word, cost + _PRIOR[weight] * (weight == Weight.LOADED), 0)
             misspelt: dict[str, float] = {}
             for form, extra in _misspellings(key, weight):
                 if len(form) > 2 and form not in weights and not language.is_common(form) and form != key:
                     misspelt[form] = min(extra, misspelt.get(form, extra))
             misspelt |= dict.fromkeys(respellings.get(word, "").split(), 0.5)
             for form, extra in misspelt.items():
-                self.entries.setdefault(form, []).append(Entry(word, cost + extra, SPELLING, weight))
+                self._add(form, word, cost + extra, SPELLING)
+
+    def _add(self, form: str, word: str, cost: float, kinds: int) -> None:
+        self._entries[form] = (*self._entries.get(form, ()), (word, cost, kinds))
+
+    def entries(self, form: str) -> list[Entry]:
+        return [Entry(word, cost, kinds, self.weights[word]) for word, cost, kinds in self._entries.get(form, ())]
+
+    def costs(self) -> dict[str, float]:
+        """The least cost of each spelling."""
+        return {form: min(map(itemgetter(1), entries)) for form, entries in self._entries.items()}
 
     @cached_property
     def root(self) -> Node:
-        keys = sorted(self.entries)
-        costs = [min(entry.cost for entry in self.entries[key]) for key in keys]
-        return Node((keys, costs, self.entries.__getitem__), (0, len(keys)))
+        terms = (word for word, weight in self.weights.items() if weight >= Weight.SENSITIVE)
+        forms = {form for term in terms for form in (term, _without_accents(term))}
+        openings = {form[:length] for form in forms for length in range(len(form) + 1)}
+        return _trie(self.costs(), self.entries, openings)
+
+
+def _trie(costs: Mapping[str, float], entries: Callable[[str], list[Entry]], term_openings: Container[str]) -> Node:
+    keys = tuple(sorted(costs))
+    return Node(_Table(keys, tuple(map(costs.__getitem__, keys)), entries, term_openings), 0, len(keys))
 
 
 def _misspellings(word: str, weight: Weight) -> Iterable[tuple[str, float]]:
@@ -125,9 +146,4 @@ def built_in_targets() -> Targets:
 @cache
 def dictionary_root() -> Node:
     costs = english().dictionary
-
-    def entries(word: str) -> list[Entry]:
-        return [Entry(word, costs[word], 0, Weight.ORDINARY)]
-
-    keys = sorted(costs)
-    return Node((keys, [costs[key] for key in keys], entries), (0, len(keys)))
+    return _trie(costs, lambda word: [Entry(word, costs[word], 0, Weight.ORDINARY)], ())

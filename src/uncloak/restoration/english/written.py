@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -40,10 +41,16 @@ class Literal(NamedTuple):
     word: str  # lower case; "" for anything but a word or number
 
 
+@lru_cache(maxsize=4096)
 def in_word(character: str) -> bool:
     if character.isascii():
         return character.isalnum()
     return is_mark(character) or (not UNSPACED.match(character) and (character.isalnum() or _is_styled(character)))
+
+
+@lru_cache(maxsize=4096)
+def _sort(character: str) -> tuple[bool, bool]:
+    return in_word(character), character.isspace()
 
 
 def _is_styled(character: str) -> bool:
@@ -52,13 +59,13 @@ def _is_styled(character: str) -> bool:
 
 def has_odd_case(word: str) -> bool:
     """Neither lower case, upper case nor capitalised."""
-    return word != word.upper() and not _PLURAL_INITIALS.fullmatch(word) and word[1:] != word[1:].lower()
+    return word[1:] != word[1:].lower() and word != word.upper() and not _PLURAL_INITIALS.fullmatch(word)
 
 
 def literals(text: str) -> Iterator[tuple[int, Literal]]:
     """Ways to take the text as it stands, each with its start. They cover it from end to end."""
     start = 0
-    for (wordlike, space), run in groupby(text, lambda character: (in_word(character), character.isspace())):
+    for (wordlike, space), run in groupby(text, _sort):
         end = start + len(list(run))
         if wordlike:
             yield start, Literal(end, word_cost(text[start:end]), fold(text[start:end]))
