@@ -2,16 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from uncloak.hanzi.script import HAN, chinese_spans
 from uncloak.lexicon import Lexicon, Match
 from uncloak.restoration.edits import Repair, Restoration, splice
 from uncloak.restoration.protected import links, names
+from uncloak.restoration.restorer import Restorer
 from uncloak.words import Span, Spans, Word, phrase_key, split_words
 
-Repairer = Callable[[str, Sequence[Span]], list[Repair]]
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")
 _BEFORE, _AFTER = re.compile(r"(?<!\S)[_*~^|`-]++$"), re.compile(r"[_*~^|`;,.-]++(?=[!?]*+(?:\s|$))")
@@ -27,6 +27,7 @@ class Reading:
     hidden: Sequence[Span]  # what the allow-list covers
     found: Sequence[tuple[Match, float]]  # each with the score that it lifts the text to
     words: Sequence[Word]
+    heard: Sequence[tuple[int, int, str]] = ()  # the changes of a reading by ear, which takes the place of the repairs
 
     @property
     def restoration(self) -> Restoration:
@@ -48,11 +49,13 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text, the same without guesses, and with every guess and no clutter. Allowed words are cut."""
+        """The restored text; without guesses; with every guess and no clutter; and by ear. Allowed words are cut."""
         hidden = [(start, end, "") for start, end in self.hidden]
         choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
         changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
         changes[-1] += self._clutter()
+        if self.heard:
+            changes.append(list(self.heard))
         return list(dict.fromkeys(splice(self.text, [*some, *hidden]) for some in changes))
 
     def _clutter(self) -> list[tuple[int, int, str]]:
@@ -92,13 +95,15 @@ class Reading:
         hidden = [(a - start, b - start) for a, b in self.hidden[first:last]]
         first, last = (bisect_left(self.found, at, key=lambda found: found[0].start) for at in (start, end))
         found = [(replace(m, start=m.start - start, end=m.end - start), lift) for m, lift in self.found[first:last]]
-        return Reading(self.text[start:end], repairs, hidden, found, ())
+        first, last = (bisect_left(self.heard, (at,)) for at in (start, end))
+        heard = [(a - start, b - start, word) for a, b, word in self.heard[first:last]]
+        return Reading(self.text[start:end], repairs, hidden, found, (), heard)
 
 
-def read(text: str, lexicon: Lexicon, repairer: Repairer) -> Reading:
+def read(text: str, lexicon: Lexicon, restorer: Restorer) -> Reading:
     written = split_words(text)
     allowed = Spans(lexicon.allowed(written))
-    repairs = repairer(text, allowed.all)
+    repairs = restorer.repair(text, allowed.all)
     restored = _restored_words(written, [repair for repair in repairs if repair.shown])
     if repairs and lexicon.allow:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.

@@ -1,6 +1,7 @@
 """The one path that every caller takes: restore, neutralise negation, score."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, get_args
 
 from uncloak.errors import InputError, TextTooLongError
@@ -54,7 +55,7 @@ class Shield:
     ) -> None:
         self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
-        self._repair = Restorer(self._lexicon.terms, Lookalikes(self._glyphs)).repair
+        self._restorer = Restorer(self._lexicon.terms, Lookalikes(self._glyphs))
 
     def __getstate__(self) -> dict[str, Any]:
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
@@ -86,8 +87,12 @@ class Shield:
     def _read(self, text: str, terms: bool = True) -> Reading:
         check_text(text)
         if not terms and not self._lexicon.allow:
-            return Reading(text, self._repair(text, ()), (), (), ())
-        return read(text, self._lexicon, self._repair)
+            return Reading(text, self._restorer.repair(text), (), (), ())
+        return read(text, self._lexicon, self._restorer)
+
+    def _heard(self, reading: Reading) -> Reading:
+        heard = self._restorer.by_ear(reading.text, reading.hidden, reading.repairs)
+        return replace(reading, heard=heard) if heard else reading
 
     def _versions(self, reading: Reading) -> list[str]:
         return [neutralise(version, self._negation) for version in reading.versions()]
@@ -95,7 +100,7 @@ class Shield:
     def _batches(self, texts: Iterable[str]) -> Iterator[list[Reading]]:
         batch, size = [], 0
         for text in texts:
-            batch.append(self._read(text))
+            batch.append(self._heard(self._read(text)))
             size += len(text)
             if len(batch) == _BATCH_TEXTS or size > _BATCH_CHARACTERS:
                 yield batch

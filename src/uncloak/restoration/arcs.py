@@ -6,7 +6,7 @@ from typing import NamedTuple
 # Kinds of disguise are bits, so that the decoder can gather them cheaply.
 LOOKALIKE, ACCENT, SEPARATOR, INVISIBLE, MARKUP, REPEAT, MASK, SPELLING, GLUED, CASE = (1 << bit for bit in range(10))
 TENTATIVE = 1 << 10  # no kind: marks a reading that stands only beside a clear disguise
-STRETCH = 1 << 11  # no kind: marks a far-fetched look-alike, of which a word may have one
+STRETCH = 1 << 11  # no kind: marks a far-fetched look-alike or mask
 HOMOPHONE, EMOJI, PINYIN, INITIALS, SOUND, SPLIT, SWAPPED, NUMERAL = (1 << bit for bit in range(12, 20))
 CONVENTIONAL = 1 << 20  # no kind: marks a disguise that is listed, not deduced
 _NAMES = {

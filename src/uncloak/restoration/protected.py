@@ -1,7 +1,8 @@
-"""Stretches that are addresses rather than words, and that a change would break."""
+"""Stretches that are addresses or pictures rather than words, and that a change would break."""
 
 import re
 
+from uncloak.hanzi.script import HAN_RANGES
 from uncloak.words import Span
 
 _DOMAIN = r"(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|edu|gov|info|dev|app|io|co|ai|uk|de|fr|ru|cn|jp|au|ca|eu)"
@@ -21,6 +22,23 @@ _NAME = re.compile(
     re.VERBOSE,
 )
 
+_MOUTH = r"(?:[-.0oOacswuvx3ωεз▽∇∀Дд︶﹏ヮ^]|_{1,4})"
+_FEATURES = rf"""(?:
+      (?P<eye>[-^*@$;=+~'°￣¯•･・ﾟ＾∩T]){_MOUTH}(?P=eye) | >{_MOUTH}< | &gt;{_MOUTH}&lt; | ≧{_MOUTH}≦ | ´{_MOUTH}[`｀]
+    | [oO][._][oO] | o\^\^o | \\o/ | d-_-b
+)"""
+_CHEEK = r"[*#=~^｡]?"
+_APART = rf"[\s{HAN_RANGES}，。！？、～]"
+_HEAD = re.compile(  # in brackets, perhaps with arms
+    rf"""(?:(?<![A-Za-z0-9])[oOdm]|\*?\\)? [(（] {_CHEEK}{_FEATURES}{_CHEEK} [)）] (?:[oObmv]|/\*?)? (?![A-Za-z0-9])""",
+    re.VERBOSE,
+)
+_FACE = re.compile(  # alone, or with cheeks
+    rf"""(?: (?:^|(?<={_APART})) \*?[\\<ฅ]? | (?=[*\#]\^.\^[*\#]) ) {_CHEEK}{_FEATURES}{_CHEEK} [/>ฅ]?[*)]?
+    (?=[.,!?]{{0,3}}(?:{_APART}|$))""",
+    re.VERBOSE,
+)
+
 
 def links(text: str) -> list[Span]:
     """These are full of random letters, so they are not even read."""
@@ -30,3 +48,8 @@ def links(text: str) -> list[Span]:
 def names(text: str) -> list[Span]:
     """Mentions, custom emoji, domains and e-mail addresses."""
     return [match.span() for match in _NAME.finditer(text)]
+
+
+def faces(text: str) -> list[Span]:
+    """Kaomoji, such as `(*^o^*)`: a letter among stars, which is also how a masked word looks."""
+    return [match.span() for pattern in (_HEAD, _FACE) for match in pattern.finditer(text)]

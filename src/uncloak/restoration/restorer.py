@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from uncloak.hanzi.script import chinese_spans
@@ -13,6 +14,8 @@ from uncloak.words import Span, Spans
 
 if TYPE_CHECKING:
     from uncloak.restoration.chinese.restorer import ChineseRestorer
+
+_EARSHOT = 120  # characters
 
 
 class Restorer:
@@ -31,6 +34,18 @@ class Restorer:
         taken = _spans(english)
         chinese = [repair for repair in chinese if not taken.meet(repair.edit.start, repair.edit.end)]
         return sorted(english + chinese, key=lambda repair: repair.edit.start)
+
+    def by_ear(self, text: str, keep: Sequence[Span], repairs: Sequence[Repair]) -> list[tuple[int, int, str]]:
+        """Another reading, in order, of the stretches where `repairs` found homophones close together."""
+        edits = [repair.edit for repair in repairs if repair.shown and "homophone" in repair.edit.kinds]
+        crowded: list[Span] = []
+        for first, second in pairwise(edits):
+            if second.start - first.end < _EARSHOT:
+                start = max(0, first.start - _EARSHOT)
+                if crowded and start <= crowded[-1][1]:
+                    start = crowded.pop()[0]
+                crowded.append((start, second.end + _EARSHOT))
+        return list(self._chinese.by_ear(text, keep, crowded)) if crowded else []
 
     @cached_property
     def _english(self) -> EnglishRestorer:

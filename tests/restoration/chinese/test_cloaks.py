@@ -29,6 +29,8 @@ from uncloak.attacks.chinese import CLOAKS, cloak
         ("真是个five", "真是个废物"),
         ("你真是个笨疍", "你真是个笨蛋"),
         ("你这个白疒知", "你这个白痴"),
+        ("你是神*病吧", "你是神经病吧"),
+        ("你这个神经*", "你这个神经病"),
         ("你是个蛋笨", "你是个笨蛋"),
         ("傻.逼", "傻逼"),
         ("白 痴", "白痴"),
@@ -145,3 +147,7 @@ def test_most_homophones_in_ordinary_sentences_are_undone():
         wrong_before += sum(a != b for a, b in zip(cloaked, plain, strict=True))
         wrong_after += sum(a != b for a, b in zip(uncloak.restore(cloaked).text, plain, strict=False))
     assert wrong_after < 0.35 * wrong_before
+
+
+def test_a_star_is_not_taken_for_the_name_of_a_group():
+    assert uncloak.restore("她说*国人都挺好处的").edits == ()

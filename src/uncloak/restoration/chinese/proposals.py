@@ -6,11 +6,11 @@ from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
-from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, SEPARATOR, SWAPPED
+from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, SEPARATOR, STRETCH, SWAPPED
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
-from uncloak.restoration.chinese.vocabulary import Index, Vocabulary
+from uncloak.restoration.chinese.vocabulary import Index, Vocabulary, Weight
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5
@@ -109,6 +109,8 @@ class Proposals:
     def _words(self, words: list[Opening], places: tuple[int, ...], end: int, index: Index) -> Iterator[Piece]:
         as_word = chinese().costs.get(self._lattice.text[places[0] : end], 99.0)
         for _, word, cost, kinds in words:
+            if kinds & STRETCH and self._vocabulary.weight(word) < Weight.ABUSIVE:
+                continue  # *国人 could be anyone
             if kinds == HOMOPHONE:  # another real word of the same sound is the likeliest homophone
                 cost = min(cost, 0.3 + 0.15 * cost + 0.4 * max(0.0, as_word - 9))
                 misfit = self._misfit(word, places)

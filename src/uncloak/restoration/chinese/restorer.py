@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
 from uncloak.lexicon import Term
 from uncloak.restoration.arcs import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
+from uncloak.restoration.chinese.by_ear import Keyboard
 from uncloak.restoration.chinese.context import weigh
 from uncloak.restoration.chinese.doubt import believed
 from uncloak.restoration.chinese.han import HanChannels
@@ -20,7 +21,7 @@ from uncloak.restoration.chinese.sounds import Voices
 from uncloak.restoration.chinese.symbols import SymbolChannels
 from uncloak.restoration.chinese.vocabulary import Vocabulary, Weight
 from uncloak.restoration.edits import Edit, Repair
-from uncloak.restoration.protected import links, names
+from uncloak.restoration.protected import faces, links, names
 from uncloak.words import Span, Spans, Word
 
 
@@ -32,20 +33,33 @@ class ChineseRestorer:
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
-        plain = list(simplified(text).translate(_plain_forms()).replace(HOLE, " "))
-        for start, end in [*keep, *links(text), *names(text)]:
-            plain[start:end] = HOLE * (end - start)
-        traditional = _is_traditional(text)
+        plain, traditional = _plain(text, keep), _is_traditional(text)
         return [
             repair.moved(start)
             for start, end in chinese_spans(text)
-            for repair in self._repairs(text[start:end], "".join(plain[start:end]), traditional)
+            for repair in self._repairs(text[start:end], plain[start:end], traditional)
         ]
 
-    def _repairs(self, text: str, plain: str, traditional: bool) -> Iterator[Repair]:
+    def by_ear(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
+        """What would change if those spans were typed again from their sounds."""
+        plain = _plain(text, keep)
+        for start, end in spans:
+            lattice = self._lattice(plain[start:end])
+            for piece in self._keyboard.retype(lattice, Proposals(lattice, self._han, self._vocabulary).written):
+                yield start + piece.start, start + piece.end, piece.word
+
+    @cached_property
+    def _keyboard(self) -> Keyboard:
+        return Keyboard(self._vocabulary) if self._vocabulary.custom else _usual_keyboard()
+
+    def _lattice(self, plain: str) -> Lattice:
         lattice = Lattice(plain)
         self._symbols.propose(lattice)
         self._latin.propose(lattice)
+        return lattice
+
+    def _repairs(self, text: str, plain: str, traditional: bool) -> Iterator[Repair]:
+        lattice = self._lattice(plain)
         propose_respellings(lattice)
         weigh(lattice, self._han)
         for shown, bolder in believed(plain, Proposals(lattice, self._han, self._vocabulary), self._vocabulary):
@@ -64,6 +78,14 @@ class ChineseRestorer:
     def _is_sure(self, piece: Piece) -> bool:
         plain = piece.kinds & CONVENTIONAL or not piece.kinds & ~(SEPARATOR | INVISIBLE)
         return bool(plain) and (not piece.word or self._vocabulary.weight(piece.word) >= Weight.ABUSIVE)
+
+
+def _plain(text: str, keep: Sequence[Span]) -> str:
+    """The text of a lattice, character for character."""
+    plain = list(simplified(text).translate(_plain_forms()).replace(HOLE, " "))
+    for start, end in [*keep, *links(text), *names(text), *faces(text)]:
+        plain[start:end] = HOLE * (end - start)
+    return "".join(plain)
 
 
 def _changed(path: Sequence[Piece]) -> Iterator[Piece]:
@@ -119,3 +141,8 @@ def _usual_voices() -> Voices:
 @cache
 def _usual_channels() -> tuple[HanChannels, SymbolChannels, LatinChannels]:
     return _channels(_usual_voices())
+
+
+@cache
+def _usual_keyboard() -> Keyboard:
+    return Keyboard(Vocabulary(()))

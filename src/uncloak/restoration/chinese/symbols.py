@@ -8,7 +8,9 @@ import emoji
 from uncloak.hanzi.characters import bare, emoji_readings
 from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
 from uncloak.hanzi.segments import BREAK, text_cost
-from uncloak.restoration.arcs import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR
+from uncloak.hanzi.terms import categories
+from uncloak.lexicon import REPORTED
+from uncloak.restoration.arcs import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR, STRETCH
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import HOLE, SYMBOL, Gap, Lattice, Options, Piece, Slot
@@ -26,7 +28,7 @@ _EXPRESSIVE = re.compile(
 )
 _FIRST_READING, _NEXT_READING, _BY_SOUND, _PART_OF_READING = 0.7, 1.8, 3.0, 2.5
 _AS_EMOJI, _AS_FEELING, _INSIDE_WORD, _AS_NOISE = 11.0, 2.5, 2.0, 7.0
-_MASK, _AS_STAR, _LETTER_AS_NOISE = 3.0, 7.0, 5.0
+_MASK, _UNUSUAL_MASK, _AS_STAR, _LETTER_AS_NOISE = 3.0, 5.5, 7.0, 5.0
 
 
 class SymbolChannels:
@@ -127,5 +129,6 @@ def _within_word(text: str, start: int, end: int) -> bool:
 
 @cache
 def _masked() -> Options:
-    """The characters that people star out."""
-    return Options([("逼屄操肏妈屌婊贱屎死杀鸡狗猪痴", _MASK, MASK)])
+    """The characters that people mostly star out, and any other of an abusive term."""
+    others = "".join(term for term, category in categories().items() if category in REPORTED)
+    return Options([("逼屄操肏妈屌婊贱屎死杀鸡狗猪痴", _MASK, MASK), (others, _UNUSUAL_MASK, MASK | STRETCH)])

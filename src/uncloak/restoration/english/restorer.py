@@ -18,7 +18,7 @@ from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.english.triage import Region, Triage
 from uncloak.restoration.english.vocabulary import Targets, Weight, built_in_targets, dictionary_root
 from uncloak.restoration.english.written import has_odd_case
-from uncloak.restoration.protected import links, names
+from uncloak.restoration.protected import faces, links, names
 from uncloak.words import Span, Spans, Word, phrase_key, split_words
 
 _FLAGS = re.compile("[\U0001f1e6-\U0001f1ff]{2,}")
@@ -48,6 +48,10 @@ class EnglishRestorer:
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
         found = self._decoded(text, keep)
+        # Faces are looked for only once something is changed, which is seldom.
+        if found and (pictures := faces(text)):
+            keep = [*keep, *pictures]
+            found = self._decoded(text, keep)
         if guesses := list(hunches(text, self._weight)):
             taken = Spans([*keep, *((repair.edit.start, repair.edit.end) for repair in found)])
             found += (guess for guess in guesses if not taken.meet(guess.edit.start, guess.edit.end))

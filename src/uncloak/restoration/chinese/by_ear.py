@@ -1,0 +1,99 @@
+"""Reads Chinese by its sounds alone, as a keyboard would retype it.
+
+The lattice trusts the characters around a homophone. Where many of those are homophones too, they mislead it. This
+reading ignores them and leans toward the lexicon. It is wrong too often to be shown: only the scorer sees it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import islice, product
+from typing import NamedTuple
+
+from uncloak.hanzi.characters import characters, sounds_of, syllables
+from uncloak.restoration.arcs import EMOJI, HOMOPHONE
+from uncloak.restoration.chinese.decoder import decode
+from uncloak.restoration.chinese.language import UNPAIRED, chinese
+from uncloak.restoration.chinese.lattice import Lattice, Piece
+from uncloak.restoration.chinese.sounds import picking_cost
+from uncloak.restoration.chinese.vocabulary import Vocabulary
+
+_LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS = 6, 4, 4, 40
+_RETYPED, _RARE_SOUND = 2.0, 1.0
+_FAVOUR = (0.0, 3.5, 4.0, 4.0)  # taken off a word's cost, for each `Vocabulary.weight`
+_PICKING_WEIGHT, _MOST_PICKING = 0.7, 4.0
+_PICTURE = "*"
+
+
+class Stroke(NamedTuple):
+    """One syllable or several in a row, up to `end`."""
+
+    end: int
+    keys: str
+    written: str  # a character for each key
+    cost: float
+
+    def then(self, other: "Stroke") -> "Stroke":
+        return Stroke(other.end, self.keys + other.keys, self.written + other.written, self.cost + other.cost)
+
+
+class Keyboard:
+    """The words under each row of syllables: the commonest few, and every term."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        known = {word for index in (vocabulary.dictionary, *vocabulary.terms) for word in index.costs}
+        offers: dict[str, list[str]] = defaultdict(list)
+        for word in sorted((word for word in known if len(word) <= _LONGEST), key=lambda w: (vocabulary.cost(w), w)):
+            for keys in islice(product(*(_keys(sounds_of(one)[:2]) for one in word)), _MOST_SPELLINGS):
+                if len(words := offers["".join(keys)]) < _MOST_OFFERS or vocabulary.weight(word):
+                    words.append(word)
+        self._offers = {keys: " ".join(words) for keys, words in offers.items()}
+        self._openings = frozenset(keys[:end] for keys in offers for end in range(1, len(keys)))
+
+    def retype(self, lattice: Lattice, written: Callable[[int], list[Piece]]) -> list[Piece]:
+        """The words that sound likelier than those that `written` gives for each position."""
+        pause = chinese().pause
+        strokes = [_strokes(lattice, at) for at in range(len(lattice.text))] + [[]]
+        _, path = decode(0, len(lattice.text), pause, pause, lambda at: [*written(at), *self._heard(strokes, at)])
+        return [piece for piece in path if piece.kinds]
+
+    def _heard(self, strokes: list[list[Stroke]], start: int) -> Iterator[Piece]:
+        rows = [Stroke(start, "", "", 0.0)]
+        for row in rows:
+            for stroke in strokes[row.end]:
+                end, keys, written, cost = longer = row.then(stroke)
+                for word in self._offers.get(keys, "").split():
+                    if word != written:
+                        number = chinese().numbers.get(word, UNPAIRED)
+                        yield Piece(start, end, word, number, cost + self._cost(written, word), HOMOPHONE)
+                if keys in self._openings and len(rows) < _MOST_ROWS:
+                    rows.append(longer)
+
+    def _cost(self, written: str, word: str) -> float:
+        pairs = ((one, meant) for one, meant in zip(written, word, strict=True) if one not in (meant, _PICTURE))
+        picking = sum(min(_MOST_PICKING, picking_cost(one, meant, "".join(sounds_of(one)[:1]))) for one, meant in pairs)
+        favour = _FAVOUR[self._vocabulary.weight(word)]
+        return (self._vocabulary.cost(word) or 0.0) + _RETYPED + _PICKING_WEIGHT * picking - favour
+
+
+def _strokes(lattice: Lattice, at: int) -> list[Stroke]:
+    """The syllables that the character or the emoji at a position may have been typed for."""
+    one = lattice.text[at]
+    found = [Stroke(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
+    found += (Stroke(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
+    for slot in lattice.slots.get(at, ()):
+        for meant, (cost, kinds) in slot.options.choices.items():
+            if kinds == EMOJI:
+                found += (Stroke(slot.end, key, _PICTURE, cost) for key in _keys(sounds_of(meant)[:1]))
+    return found
+
+
+def _keys(sounds: Iterable[str]) -> list[str]:
+    return [_letters()[sound] for sound in sounds if sound in _letters()]
+
+
+@cache
+def _letters() -> dict[str, str]:
+    """One character for each syllable, so that a row of them is a short string."""
+    return {syllable: chr(number) for number, syllable in enumerate(sorted(syllables()))}

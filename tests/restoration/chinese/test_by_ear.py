@@ -1,0 +1,53 @@
+"""The reading by sounds alone, which only the scorer sees."""
+
+import random
+
+import pytest
+
+from uncloak import Shield
+from uncloak.attacks.chinese import cloak
+
+DENSE = "妮闷这群百吃镇逃厌"  # the lattice takes 百吃 for 白吃, which is a word too
+
+
+def seen(text, **options):
+    texts = []
+    Shield(lambda batch: [texts.append(one) or 0.0 for one in batch], **options).score(text)
+    return texts
+
+
+def spotting(word):
+    return lambda texts: [float(word in text) for text in texts]
+
+
+def test_the_scorer_hears_a_term_that_the_restoration_misses():
+    result = Shield(spotting("白痴")).score(DENSE)
+    assert "白痴" not in result.restoration.text
+    assert (result.scores["TOXICITY"], result.scored_text) == (1.0, "你们这群白痴真讨厌")
+
+
+@pytest.mark.parametrize("text", ["他整天在这里白吃白喝", "这个问提是他整天白吃白喝"])
+def test_a_text_with_fewer_than_two_homophones_is_taken_at_its_word(text):
+    assert not any("白痴" in version for version in seen(text))
+
+
+def test_homophones_cast_no_doubt_on_distant_sentences():
+    text = DENSE + "。" + "今天天气很好，我们去公园散步。" * 10 + "他整天在这里白吃白喝。"
+    assert all(version.endswith("白吃白喝。") for version in seen(text))
+
+
+def test_each_sentence_gets_its_own_share():
+    result = Shield(spotting("白痴")).score(f"今天天气很好。{DENSE}！明天见。", sentences=True)
+    assert [sentence.scores["TOXICITY"] for sentence in result.sentences] == [0.0, 1.0, 0.0]
+
+
+def test_what_is_allowed_is_not_heard():
+    assert not any("白痴" in version for version in seen(DENSE, allow=["百吃"]))
+
+
+def test_only_han_characters_are_retyped():
+    rng = random.Random(0)
+    for seed in range(15):
+        kept = rng.choice(["https://a.org/百吃", "@百吃_9", "2026", "(*^o^*)"])
+        first, second = (cloak(plain, ["homophone"], seed, 0.9) for plain in ("你们这群笨蛋", "真是没用的废物"))
+        assert all(kept in version for version in seen(f"{first} {kept} {second}"))
