@@ -26,22 +26,17 @@ class Outcome(NamedTuple):
     flagged_disguised: Sequence[bool] = ()
 
 
-def _judged(flags: Callable[[list[str]], list[bool]], trial: Trial) -> Outcome:
-    flags(trial.warm)
+def _timed(work: Callable[[list[str]], Sequence[bool] | None], trial: Trial) -> Outcome:
+    """`work` returns which texts it flags, or nothing if it is no judge."""
+    work(trial.warm)
     start = time.process_time()
-    flagged = flags(trial.texts)
-    return Outcome(time.process_time() - start, flagged, flags(trial.disguised))
-
-
-def _timed(work: Callable[[list[str]], object], warm: list[str], texts: list[str]) -> Outcome:
-    work(warm)
-    start = time.process_time()
-    work(texts)
-    return Outcome(time.process_time() - start)
+    flagged = work(trial.texts)
+    seconds = time.process_time() - start
+    return Outcome(seconds) if flagged is None else Outcome(seconds, flagged, work(trial.disguised) or ())
 
 
 def _scoring(shield: uncloak.Shield, trial: Trial) -> Outcome:
-    return _judged(lambda texts: [result.scores["TOXICITY"] >= 0.5 for result in shield.score_many(texts)], trial)
+    return _timed(lambda texts: [result.scores["TOXICITY"] >= 0.5 for result in shield.score_many(texts)], trial)
 
 
 def shielded(trial: Trial) -> Outcome:
@@ -53,13 +48,17 @@ def unshielded(trial: Trial) -> Outcome:
 
 
 def restoring(trial: Trial) -> Outcome:
-    return _timed(lambda texts: list(map(uncloak.restore, texts)), trial.warm, trial.texts)
+    def run(texts: list[str]) -> None:
+        for text in texts:
+            uncloak.restore(text)
+
+    return _timed(run, trial)
 
 
 def alt_profanity_check(trial: Trial) -> Outcome:
     from profanity_check import predict_prob
 
-    return _judged(lambda texts: (predict_prob(texts) >= 0.5).tolist(), trial)
+    return _timed(lambda texts: (predict_prob(texts) >= 0.5).tolist(), trial)
 
 
 def obscenity(trial: Trial) -> Outcome:
@@ -89,4 +88,4 @@ def bert(trial: Trial) -> Outcome:
                 model(**tokenizer.pad({"input_ids": encoded[-size:]}, return_tensors="pt"))
             del encoded[-size:]
 
-    return _timed(run, trial.warm[:8], trial.texts)
+    return _timed(run, trial._replace(warm=trial.warm[:8]))
