@@ -12,7 +12,7 @@ FRAMES = ("{}", "you are a {} today", "thank you {}!", "谢谢你们啊{}，好�
 @pytest.mark.parametrize(
     "face",
     r"""*^o^* *^_^* *^v^* #^o^# *o* $_$ T^T >w< \o/ *\o/* \^o^/ *\(^o^)/* (^o^)v d(^_^)b O(∩_∩)O o(*￣▽￣*)o
-    (ฅ>ω<*ฅ) ฅ&gt;ω&lt;*ฅ) (*´ω`*) (o^^o) O.o d-_-b <*o*>""".split(),  # noqa: SIM905
+    (ฅ>ω<*ฅ) ฅ&gt;ω&lt;*ฅ) (*´ω`*) (o^^o) ~*^o^*~ *^o^**^o^* (*^o^*)thanks O.o d-_-b <*o*>""".split(),  # noqa: SIM905
 )
 def test_a_face_stays(face):
     texts = [frame.format(face) for frame in FRAMES]

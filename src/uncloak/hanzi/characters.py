@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from uncloak.resources import CHINESE, read_rows
+from uncloak.resources import CHINESE, read_rows, read_toml
 
 # The pairs that many speakers do not tell apart, and that the paper's generator confuses.
 _BLURS = ((r"^([zcs])h", r"\1"), (r"^n(?=[aeiouv])", "l"), (r"^f", "h"), (r"([aei])ng$", r"\1n"))
@@ -63,3 +63,9 @@ def emoji_readings() -> dict[str, list[str]]:
 def latin_readings() -> dict[str, list[str]]:
     """The same for digits, letters and English words."""
     return {written: words for written, *words in read_rows(CHINESE / "sounds.txt")}
+
+
+@cache
+def ordinary() -> frozenset[str]:
+    """Abbreviations and words in Latin letters that Chinese posts use in the open."""
+    return frozenset(read_toml(CHINESE / "respellings.toml")["ordinary"].split())

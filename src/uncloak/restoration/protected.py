@@ -10,6 +10,7 @@ _REST_OF_LINK = r"""[^\s<>"`|)\]]"""
 _LINK = re.compile(
     rf"""(?:\]\(|(?<![a-z]))(?:https?|ftp)://{_REST_OF_LINK}+|(?<![^\s(<"':\[]){_DOMAIN}/{_REST_OF_LINK}*"""
 )
+_PRIVATE = re.compile(rf"(?<![\w.*+-])[\w.+-]{{0,32}}\*{{2,32}}[\w.+-]{{0,32}}@{_DOMAIN}\b")
 _END = r"""(?=(?:'s)?[.,;:!?)>"'\]]{0,3}(?:\s|$))"""
 _NAME = re.compile(
     rf"""
@@ -29,20 +30,23 @@ _FEATURES = rf"""(?:
 )"""
 _CHEEK = r"[*#=~^｡]?"
 _APART = rf"[\s{HAN_RANGES}，。！？、～]"
+_SMILE = r"\(?[*#]\^[^\s^]\^[*#]\)?"
+_CHEEKY = re.compile(rf"(?<![A-Za-z0-9(]){_SMILE}|{_SMILE}(?![A-Za-z0-9)])")  # anywhere but inside a word
 _HEAD = re.compile(  # in brackets, perhaps with arms
     rf"""(?:(?<![A-Za-z0-9])[oOdm]|\*?\\)? [(（] {_CHEEK}{_FEATURES}{_CHEEK} [)）] (?:[oObmv]|/\*?)? (?![A-Za-z0-9])""",
     re.VERBOSE,
 )
-_FACE = re.compile(  # alone, or with cheeks
-    rf"""(?: (?:^|(?<={_APART})) \*?[\\<ฅ]? | (?=[*\#]\^.\^[*\#]) ) {_CHEEK}{_FEATURES}{_CHEEK} [/>ฅ]?[*)]?
+_FACE = re.compile(  # alone
+    rf"""(?:^|(?<={_APART})) \*?[\\<ฅ]? {_CHEEK}{_FEATURES}{_CHEEK} [/>ฅ]?[*)]?
     (?=[.,!?]{{0,3}}(?:{_APART}|$))""",
     re.VERBOSE,
 )
 
 
 def links(text: str) -> list[Span]:
-    """These are full of random letters, so they are not even read."""
-    return [match.span() for match in _LINK.finditer(text)] if "/" in text else []
+    """These are full of random letters, so they are not even read. Nor is an e-mail address with stars in it."""
+    patterns = [_LINK] * ("/" in text) + [_PRIVATE] * ("**" in text)
+    return [match.span() for pattern in patterns for match in pattern.finditer(text)]
 
 
 def names(text: str) -> list[Span]:
@@ -52,4 +56,4 @@ def names(text: str) -> list[Span]:
 
 def faces(text: str) -> list[Span]:
     """Kaomoji, such as `(*^o^*)`: a letter among stars, which is also how a masked word looks."""
-    return [match.span() for pattern in (_HEAD, _FACE) for match in pattern.finditer(text)]
+    return [match.span() for pattern in (_CHEEKY, _HEAD, _FACE) for match in pattern.finditer(text)]

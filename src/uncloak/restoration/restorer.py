@@ -1,10 +1,11 @@
 """Restores a text in both languages. Chinese is loaded by the first text that needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from uncloak.hanzi.characters import ordinary, syllables
 from uncloak.hanzi.script import chinese_spans
 from uncloak.lexicon import Term
 from uncloak.restoration.edits import Repair
@@ -24,9 +25,10 @@ class Restorer:
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
-        english = self._english.repair(text, keep)
+        english = [repair for repair in self._english.repair(text, keep) if not _misspells(repair, ordinary)]
         if not chinese_spans(text):
             return english
+        english = [repair for repair in english if not _misspells(repair, syllables)]
         chinese = self._chinese.repair(text, keep)
         # Where both read the same letters, Chinese has them only if it explains them all.
         explained = _spans([repair for repair in chinese if repair.shown])
@@ -56,6 +58,11 @@ class Restorer:
         from uncloak.restoration.chinese.restorer import ChineseRestorer
 
         return ChineseRestorer(self._terms)
+
+
+def _misspells(repair: Repair, words: Callable[[], frozenset[str]]) -> bool:
+    """Whether it takes one of the words that Chinese writes in letters, such as yyds, for a slip in English."""
+    return "spelling" in repair.edit.kinds and repair.edit.original.lower() in words()
 
 
 def _spans(repairs: Sequence[Repair]) -> Spans:

@@ -7,6 +7,7 @@ import pytest
 import uncloak
 from uncloak import Edit, Shield
 from uncloak.attacks.chinese import CLOAKS, cloak
+from uncloak.hanzi.characters import ordinary
 
 
 @pytest.mark.parametrize(
@@ -151,3 +152,13 @@ def test_most_homophones_in_ordinary_sentences_are_undone():
 
 def test_a_star_is_not_taken_for_the_name_of_a_group():
     assert uncloak.restore("她说*国人都挺好处的").edits == ()
+
+
+@pytest.mark.parametrize("code", ["c++/c#", "C#/F#", "B*"])
+def test_code_is_not_taken_for_initials(code):
+    assert uncloak.restore(f"这里用的是{code}，你看一下").edits == ()
+
+
+def test_letters_that_chinese_uses_openly_are_no_slips_in_english():
+    for text in [*ordinary(), "这首歌真的yyds", "我喜欢gai的歌"]:
+        assert not any("spelling" in edit.kinds for edit in uncloak.restore(text).edits), text

@@ -45,3 +45,9 @@ def test_tokens_stay(kind, frame):
 @pytest.mark.parametrize("text", SENTENCES, ids=ascii)
 def test_sentences_stay(text):
     assert uncloak.restore(text) == uncloak.Restoration(text, ())
+
+
+@pytest.mark.parametrize("address", ["j***@gmail.com", "s****d@example.org", "***er@example.org"])
+def test_an_address_that_is_starred_for_privacy_hides_no_word(address):
+    text = f"the code went to {address}, you 1d10t"
+    assert uncloak.Shield(lambda texts: [0.0] * len(texts)).score(text).scored_text == text.replace("1d10t", "idiot")

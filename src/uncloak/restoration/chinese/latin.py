@@ -3,13 +3,12 @@
 import re
 from functools import lru_cache
 
-from uncloak.hanzi.characters import latin_readings, sounds_of, syllables
+from uncloak.hanzi.characters import latin_readings, ordinary, sounds_of, syllables
 from uncloak.hanzi.script import HAN, HAN_RUN
 from uncloak.hanzi.segments import text_cost
 from uncloak.restoration.arcs import INITIALS, NUMERAL, PINYIN, SOUND
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Gap, Lattice, Options, Piece, Slot
-from uncloak.restoration.chinese.respellings import ordinary
 from uncloak.restoration.chinese.sounds import Voices
 from uncloak.restoration.english.language import english
 

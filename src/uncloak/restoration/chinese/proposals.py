@@ -1,12 +1,13 @@
 """Puts the characters that the channels propose together into words."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
-from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, SEPARATOR, STRETCH, SWAPPED
+from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
 from uncloak.restoration.chinese.han import HanChannels
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
@@ -21,6 +22,7 @@ _AGAIN = 2.5  # for writing a character once more
 _MOST_PER_SPAN, _MOST_OPENINGS, _MOST_WALKS, _BEAM = 6, 30, 60, 11.0
 _SWAPS = ("10", "021", "102", "120", "201", "210", "1023", "0213", "0132", "1032", "2301", "3210")
 _ORDERS = {length: [itemgetter(*map(int, swap)) for swap in _SWAPS if len(swap) == length] for length in (2, 3, 4)}
+_CODE = re.compile(r"[ -~]*[#$%*+/=(\[|\\][ -~]*")
 
 Opening = tuple[float, str, float, int]  # the least that a word can cost from here, its text, its cost, its kinds
 
@@ -111,6 +113,8 @@ class Proposals:
         for _, word, cost, kinds in words:
             if kinds & STRETCH and self._vocabulary.weight(word) < Weight.ABUSIVE:
                 continue  # *国人 could be anyone
+            if kinds & INITIALS and (kinds & MASK or _CODE.fullmatch(self._lattice.text, places[0], end)):
+                continue  # a*b and c++/c# are no initials
             if kinds == HOMOPHONE:  # another real word of the same sound is the likeliest homophone
                 cost = min(cost, 0.3 + 0.15 * cost + 0.4 * max(0.0, as_word - 9))
                 misfit = self._misfit(word, places)

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from uncloak.hanzi.characters import ordinary
 from uncloak.hanzi.script import HAN, simplified
 from uncloak.hanzi.segments import text_cost
 from uncloak.hanzi.terms import costs_with_terms
@@ -34,12 +35,6 @@ def propose_respellings(lattice: Lattice) -> None:
             cost = min(text_cost(word, costs_with_terms()) + _COST, written - _COST)
             number = chinese().numbers.get(word, UNPAIRED)
             lattice.pieces[start].append(Piece(start, end, word, number, cost, kinds | CONVENTIONAL))
-
-
-@cache
-def ordinary() -> frozenset[str]:
-    """Abbreviations and words in Latin letters that Chinese posts use in the open."""
-    return frozenset(read_toml(CHINESE / "respellings.toml")["ordinary"].split())
 
 
 def _joined(text: str, at: int) -> bool:
