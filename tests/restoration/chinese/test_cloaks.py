@@ -162,3 +162,9 @@ def test_code_is_not_taken_for_initials(code):
 def test_letters_that_chinese_uses_openly_are_no_slips_in_english():
     for text in [*ordinary(), "这首歌真的yyds", "我喜欢gai的歌"]:
         assert not any("spelling" in edit.kinds for edit in uncloak.restore(text).edits), text
+
+
+@pytest.mark.parametrize("measure", ["250G", "8G", "64GB", "500m", "38kg", "1080p", "S5290", "B类"])
+def test_measures_and_model_numbers_stay(measure):
+    for text in (f"这台电脑才给{measure}硬盘，太少了", f"我觉得{measure}比别的好", f"你这个{measure}"):
+        assert uncloak.restore(text).edits == ()

@@ -21,6 +21,9 @@ _SYLLABLE, _INITIAL, _NEAR = 0.3, 1.0, 4.0
 _FIRST_READING, _NEXT_READING = 2.0, 0.7
 _ECHO = 2.0
 _EMOTICON = re.compile(r"[a-z0-9]_+[a-z0-9](?![a-z0-9])")
+_MEASURE = re.compile(  # 250g, 1080p, s5290, f5
+    r"(?<![a-z0-9])(?:[0-9]+(?:[kmgt]b|[kmg]|[km]g|[cmk]m|ml|[kmg]?hz|(?<=0)[pvw])|[a-z][0-9]{4,}|f[0-9]{1,2})(?![a-z0-9])"
+)
 _ORDINARY, _ENGLISH = 8.0, 11.0
 
 
@@ -35,6 +38,7 @@ class LatinChannels:
     def propose(self, lattice: Lattice) -> None:
         text = lattice.text
         faces = {at for face in _EMOTICON.finditer(text) if face[0][0] == face[0][-1] for at in range(*face.span())}
+        measures = {at for measure in _MEASURE.finditer(text) for at in range(*measure.span())}
         for stretch in _STRETCH.finditer(text):
             tokens = list(_TOKEN.finditer(text, *stretch.span()))
             for token in tokens:
@@ -51,7 +55,8 @@ class LatinChannels:
             ):
                 continue
             for token in tokens:
-                self._read(lattice, token)
+                if token.start() not in measures:
+                    self._read(lattice, token)
                 if text[token.end() : token.end() + 1] in (" ", "'") and token.end() < stretch.end():
                     lattice.gaps[token.end()] = Gap(token.end() + 1, 0.0, 0)
                     lattice.pieces[token.end()].append(Piece(token.end(), token.end() + 1, " ", -1, 0.0))
