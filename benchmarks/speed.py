@@ -27,7 +27,7 @@ PEERS = {
     },
     "zh": {BERT: contenders.bert},
 }
-EVERYTHING = "you 1d!0t, ï😂 你这个废雾🐶 sb"  # loads all that is loaded on demand
+EVERYTHING = "you 1d!0t, ï😂 你这个废雾🐶 sb，妮闷这群百吃镇逃厌"  # loads all that is loaded on demand
 ATTACKS = {"en": "obfuscation-99", "zh": "homophone"}
 
 

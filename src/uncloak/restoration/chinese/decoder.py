@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from math import inf
+from operator import itemgetter
 from typing import Optional
-
-import numpy as np
 
 from uncloak.restoration.chinese.language import chinese
 from uncloak.restoration.chinese.lattice import Piece
@@ -22,35 +21,43 @@ def decode(
     A piece with a negative number is passed over: the words on either side of it are a pair.
     """
     language = chinese()
+    lift, rests, greatest_lifts = language.lift, language.rests, language.greatest_lifts
     ahead: dict[int, dict[int, tuple[float, Trail]]] = {start: {before: (0.0, None)}}
+    limits: dict[int, float] = {}  # where the beam ends, at each position but the last
+
+    def offer(piece: Piece, number: int, score: float, trail: Trail) -> None:
+        states = ahead.setdefault(piece.end, {})
+        if number not in states or score < states[number][0]:
+            states[number] = score, (piece, trail)
+            if piece.end < end and score + _BEAM < limits.get(piece.end, inf):
+                limits[piece.end] = score + _BEAM
+
     for at in range(start, end):
         if at not in ahead:
             continue
-        ranked = sorted((score, number, trail) for number, (score, trail) in ahead.pop(at).items())[:_MOST_STATES]
-        scores, numbers, trails = zip(*(state for state in ranked if state[0] <= ranked[0][0] + _BEAM), strict=True)
-        words = []
+        limit = limits.pop(at, inf)
+        kept = [(score, number, trail) for number, (score, trail) in ahead.pop(at).items() if score <= limit]
+        kept = sorted(kept)[:_MOST_STATES]
+        rested = sorted([(score + rests[number], number, trail) for score, number, trail in kept])
         for piece in pieces_at(at):
             if piece.end > end:
                 continue
-            if piece.number >= 0:
-                words.append(piece)
-            else:
-                for number, score, trail in zip(numbers, scores, trails, strict=True):
-                    _offer(ahead.setdefault(piece.end, {}), number, score + piece.cost, (piece, trail))
-        if words:
-            totals = language.links(numbers, [piece.number for piece in words]) + np.array(scores)[:, None]
-            for piece, best, score in zip(words, totals.argmin(0).tolist(), totals.min(0).tolist(), strict=True):
-                _offer(ahead.setdefault(piece.end, {}), piece.number, score + piece.cost, (piece, trails[best]))
-    if not (states := ahead.get(end)):
-        return inf, []
-    totals = language.links(list(states), [after])[:, 0] + [score for score, _ in states.values()]
-    trail, path = list(states.values())[totals.argmin()][1], []
+            if (second := piece.number) < 0:
+                for score, number, trail in kept:
+                    offer(piece, number, score + piece.cost, trail)
+                continue
+            best = needed = limits.get(piece.end, inf) - piece.cost
+            for score, first, trail in rested:
+                if score - greatest_lifts[second] >= best:
+                    break
+                if (score := score - lift(first, second)) < best:
+                    best, best_trail = score, trail
+            if best < needed:
+                offer(piece, second, best + piece.cost, best_trail)
+    ends = [(score + rests[last] - lift(last, after), trail) for last, (score, trail) in ahead.get(end, {}).items()]
+    total, trail = min(ends, key=itemgetter(0), default=(inf, None))
+    path = []
     while trail:
         piece, trail = trail
         path.append(piece)
-    return float(totals.min()), path[::-1]
-
-
-def _offer(states: dict[int, tuple[float, Trail]], number: int, score: float, trail: Trail) -> None:
-    if number not in states or score < states[number][0]:
-        states[number] = score, trail
+    return total, path[::-1]

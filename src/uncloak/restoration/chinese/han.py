@@ -42,6 +42,7 @@ class HanChannels:
         self._voices = voices
         self.options = lru_cache(maxsize=4096)(self._options)
         self.narrowed = lru_cache(maxsize=8192)(self._narrow)
+        self._unlike = lru_cache(maxsize=4096)(self._no_homophones)
         self._joined = lru_cache(maxsize=4096)(self._join)
         self._repeated = lru_cache(maxsize=256)(self._repeat)
 
@@ -86,8 +87,10 @@ class HanChannels:
         return Options(groups)
 
     def _narrow(self, character: str, homophones: str) -> Options:
-        choices = self.options(character).choices.items()
-        return Options((one, cost, kinds) for one, (cost, kinds) in choices if kinds != HOMOPHONE or one in homophones)
+        return self.options(character).only(self._unlike(character).union(homophones))
+
+    def _no_homophones(self, character: str) -> frozenset[str]:
+        return frozenset(one for one, (_, kinds) in self.options(character).choices.items() if kinds != HOMOPHONE)
 
     def _join(self, parts: str) -> Options:
         wholes = [whole for whole in _wholes()[parts] if whole in self._voices.known]

@@ -21,16 +21,23 @@ _SINGLES = 10
 class Options:
     """The characters that something may stand for, each with its cost and its kinds of disguise."""
 
-    __slots__ = ("characters", "choices", "singles")
+    __slots__ = ("_ranked", "characters", "choices", "singles")
 
     def __init__(self, groups: Iterable[tuple[Iterable[str], float, int]]) -> None:
         self.choices: dict[str, tuple[float, int]] = {}
         for characters, cost, kinds in sorted(groups, key=lambda group: -group[1]):
             self.choices |= dict.fromkeys(characters, (cost, kinds))
-        self.characters = frozenset(self.choices)
         cost_of = chinese().cost
-        # Those worth trying as words on their own.
-        self.singles = tuple(sorted(self.choices, key=lambda one: self.choices[one][0] + cost_of(one))[:_SINGLES])
+        self._ranked = sorted(self.choices, key=lambda one: self.choices[one][0] + cost_of(one))
+        self.characters = frozenset(self.choices)
+        self.singles = self._ranked[:_SINGLES]  # those worth trying as words on their own
+
+    def only(self, characters: frozenset[str]) -> "Options":
+        some = Options(())
+        some._ranked = list(filter(characters.__contains__, self._ranked))
+        some.choices = {one: self.choices[one] for one in some._ranked}
+        some.characters, some.singles = characters, some._ranked[:_SINGLES]
+        return some
 
 
 class Slot(NamedTuple):

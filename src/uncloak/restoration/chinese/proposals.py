@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from math import inf
 from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
@@ -15,6 +16,7 @@ from uncloak.restoration.chinese.vocabulary import Index, Vocabulary, Weight
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5
+_HOPELESS = 4.0  # how much more than the written character another may cost, as a word on its own
 _SWAP = 5.0
 _TERM_AS_WRITTEN = 11.0  # so that slang is not corrected to the word that it puns on
 _REMEMBERED = 1024  # positions
@@ -76,20 +78,22 @@ class Proposals:
         if (both := self._slots.get(at)) is None:
             text = self._lattice.text
             han, others = self._han.slots(text, at), self._lattice.slots.get(at, [])
-            likely = "".join(self._lattice.likely.get(at, ()))
+            likely = "".join(sorted(self._lattice.likely.get(at, ())))
             narrow = [Slot(at + 1, self._han.narrowed(text[at], likely))] if han else []
             both = self._slots[at] = [slot for slot in narrow + han[1:] + others if not slot.for_terms], han + others
         return both[bold]
 
     def _singles(self, start: int, slot: Slot) -> Iterator[Piece]:
-        choices = slot.options.choices
-        lone = (word for word in self._vocabulary.lone.intersection(choices) if not choices[word][1] & INITIALS)
-        for word in (*slot.options.singles, *lone):
+        choices, words, cost_of = slot.options.choices, slot.options.singles, self._vocabulary.cost
+        if lone := self._vocabulary.lone & slot.options.characters:
+            words = words + [word for word in lone if not choices[word][1] & INITIALS]
+        likely = self._lattice.likely.get(start, {})
+        hopeless = _HOPELESS + (cost_of(self._lattice.text[start]) or inf) if slot.end == start + 1 else inf
+        for word in words:
             cost, kinds = choices[word]
-            if kinds:
-                if kinds == HOMOPHONE:
-                    cost += self._misfit(word, (start,))
-                cost += _EDIT + (self._vocabulary.cost(word) or UNKNOWN_COST)
+            if kinds == HOMOPHONE:
+                cost += _MISFIT_WEIGHT * (likely.get(word, _UNLIKELY) - _USUAL_MISFIT)
+            if kinds and (cost := cost + _EDIT + (cost_of(word) or UNKNOWN_COST)) < hopeless:
                 yield Piece(start, slot.end, word, self._numbers.get(word, UNPAIRED), cost, kinds)
 
     def _walk(self, start: int, index: Index, bold: bool) -> Iterator[Piece]:
@@ -128,16 +132,17 @@ class Proposals:
     def _misfit(self, word: str, places: tuple[int, ...]) -> float:
         """What the context network charges for a word, beyond the characters that are written."""
         text, likely = self._lattice.text, self._lattice.likely
-        changed = ((at, character) for at, character in zip(places, word, strict=True) if text[at] != character)
-        costs = [likely[at].get(one, _UNLIKELY) if at in likely else _UNLIKELY for at, one in changed]
+        costs = [
+            likely.get(at, {}).get(one, _UNLIKELY) for at, one in zip(places, word, strict=True) if text[at] != one
+        ]
         return _MISFIT_WEIGHT * (sum(costs) / len(costs) - _USUAL_MISFIT)
 
     def _swapped(self, start: int) -> Iterator[Piece]:
         run = HAN_RUN.match(self._lattice.text, start, start + max(_ORDERS))
-        written = run[0] if run else ""
+        written, cost_of = run[0] if run else "", self._vocabulary.cost
         for length in range(2, len(written) + 1):
-            for word in map("".join, (order(written) for order in _ORDERS[length])):
-                if word != written[:length] and (cost := self._vocabulary.cost(word)):
+            for order in _ORDERS[length]:
+                if (cost := cost_of(word := "".join(order(written)))) and word != written[:length]:
                     number = self._numbers.get(word, UNPAIRED)
                     yield Piece(start, start + length, word, number, cost + _SWAP, SWAPPED)
 
@@ -154,9 +159,9 @@ def _extend(
 ) -> tuple[list[Opening], list[Opening]]:
     """The longer openings, and the whole words, that one more character makes."""
     choices, shared, least, costs = options.choices, options.characters.intersection, index.least, index.costs
-    longer, words = [], []
+    following, longer, words = index.following, [], []
     for _, opening, so_far, kinds in openings:
-        for character in shared(index.following[opening]):
+        for character in shared(following[opening]):
             more, kind = choices[character]
             word, cost, all_kinds = opening + character, so_far + spent + more, kinds | gaps | kind
             if word in least:
@@ -167,5 +172,7 @@ def _extend(
 
 
 def _best(found: list[Opening], count: int) -> list[Opening]:
+    if len(found) < 2:
+        return found
     found.sort()
     return [opening for opening in found[:count] if opening[0] <= found[0][0] + _BEAM]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
 from functools import cache
 
@@ -51,19 +51,18 @@ class Vocabulary:
         custom = {word for word in words if HAN_RUN.fullmatch(word) and len(word) <= _LONGEST_TERM}
         # The more terms, the less belief each gets, or a long list would find one in every clean sentence.
         cost = max(9.0, 1.8 + 1.35 * math.log(len(custom) + 1))
-        self._weight = Weight.BANNED if len(custom) < _SHORT_LIST else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
+        weight = Weight.BANNED if len(custom) < _SHORT_LIST else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
         self.custom = {word: min(cost, word_costs().get(word, cost)) for word in sorted(custom)}
         self.listed = frozenset(words)
         self.lone = frozenset(word for word in custom if len(word) == 1)
         self.dictionary = _dictionary()
         self.terms = [_lexicon(), *([Index(self.custom)] if custom else [])]
-
-    def cost(self, word: str) -> float | None:
-        known = _lexicon().costs.get(word) or word_costs().get(word)
-        return min(self.custom[word], known or math.inf) if word in self.custom else known
+        own = {word: min(cost, _costs().get(word, cost)) for word, cost in self.custom.items()}
+        self.cost: Callable[[str], float | None] = (_costs() | own if own else _costs()).get
+        self._weights = _weights() | {word: max(weight, _weights().get(word, weight)) for word in custom}
 
     def weight(self, word: str) -> Weight:
-        return max(_weights().get(word, Weight.ORDINARY), self._weight if word in self.custom else Weight.ORDINARY)
+        return self._weights.get(word, Weight.ORDINARY)
 
 
 @cache
@@ -82,6 +81,11 @@ def _weights() -> dict[str, Weight]:
 def _lexicon() -> Index:
     costs = word_costs()
     return Index({term: min(costs.get(term, 99.0), _TERM_COSTS[weight]) for term, weight in _weights().items()})
+
+
+@cache
+def _costs() -> dict[str, float]:
+    return {**word_costs(), **_lexicon().costs}
 
 
 @cache
