@@ -24,6 +24,8 @@ from uncloak.restoration.edits import Edit, Repair
 from uncloak.restoration.protected import faces, links, names
 from uncloak.words import Span, Spans, Word
 
+_BETWEEN_CHANCES = 20  # characters to a guess: any denser, and guesses are taken for more than chance
+
 
 class ChineseRestorer:
     def __init__(self, terms: Iterable[Term]) -> None:
@@ -34,11 +36,13 @@ class ChineseRestorer:
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
         plain, traditional = _plain(text, keep), _is_traditional(text)
-        return [
+        repairs = [
             repair.moved(start)
             for start, end in chinese_spans(text)
             for repair in self._repairs(text[start:end], plain[start:end], traditional)
         ]
+        # Much clean text has a doubted guess or two at ordinary words, which are not worth a second score.
+        return repairs if len(repairs) * _BETWEEN_CHANCES > len(text) or any(map(self._is_telling, repairs)) else []
 
     def by_ear(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
         """What would change if those spans were typed again from their sounds."""
@@ -74,6 +78,9 @@ class ChineseRestorer:
                     taken.meet(piece.start, piece.end) and plain[piece.start : piece.end] not in self._vocabulary.listed
                 )
                 yield Repair(edit, _words(piece), show and self._is_sure(piece), show)
+
+    def _is_telling(self, repair: Repair) -> bool:
+        return repair.shown or bool(self._vocabulary.weight(simplified(repair.edit.replacement)))
 
     def _is_sure(self, piece: Piece) -> bool:
         plain = piece.kinds & CONVENTIONAL or not piece.kinds & ~(SEPARATOR | INVISIBLE)

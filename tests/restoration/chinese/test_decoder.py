@@ -1,0 +1,59 @@
+"""The search, whose short cuts must lose nothing, and which of its guesses are worth a score."""
+
+import random
+from itertools import pairwise, product
+from math import inf
+
+import numpy as np
+import pytest
+
+from uncloak import Shield
+from uncloak.hanzi.segments import SCALE
+from uncloak.resources import CHINESE
+from uncloak.restoration.chinese.decoder import decode
+from uncloak.restoration.chinese.language import UNPAIRED, chinese
+from uncloak.restoration.chinese.lattice import Piece
+
+CALM, OLD_CALM = "今天天气很好，我们去公园散步。", "今天天氣很好，我們去公園散步。"
+
+
+def test_lifts_are_those_of_the_table():
+    with np.load(CHINESE / "pairs.npz") as tables:
+        keys, lifts = np.cumsum(tables["steps"].T.copy().view("<u4").ravel()), tables["lifts"]
+    for at in [0, len(keys) - 1, *random.Random(0).sample(range(len(keys)), 500)]:
+        first, second = divmod(int(keys[at]), 1 << 16)
+        assert chinese().lift(first, second) == lifts[at] / SCALE <= chinese().greatest_lifts[second]
+        assert chinese().lift(first, UNPAIRED) == chinese().lift(UNPAIRED, second) == 0
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_search_finds_the_cheapest_path(seed):
+    rng, language = random.Random(seed), chinese()
+    columns = [[Piece(at, at + 1, "", n, rng.uniform(3, 7)) for n in rng.sample(range(300), 4)] for at in range(5)]
+
+    def price(path):
+        pairs = pairwise([language.pause, *(piece.number for piece in path), language.pause])
+        return sum(piece.cost for piece in path) + sum(language.rests[a] - language.lift(a, b) for a, b in pairs)
+
+    total, path = decode(0, len(columns), language.pause, language.pause, columns.__getitem__)
+    best = min(product(*columns), key=price)
+    assert (total, tuple(path)) == (pytest.approx(price(best)), best)
+
+
+def test_a_stretch_that_no_path_crosses_has_no_reading():
+    assert decode(0, 2, 0, 0, lambda at: [Piece(at, at + 3, "", 5, 1.0)]) == (inf, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "guessed"),
+    [
+        ("海上飘着一根浮木", ["海上飘着一根父母"]),
+        (CALM + "海上飘着一根浮木", []),
+        (CALM + "你真是个出生", [CALM + "你真是个畜生"]),
+        (OLD_CALM + "你真是個出生", [OLD_CALM + "你真是個畜生"]),
+    ],
+)
+def test_doubted_guesses_are_scored_if_they_are_dense_or_one_is_a_term(text, guessed):
+    seen = []
+    Shield(lambda batch: [seen.append(one) or 0.0 for one in batch]).score(text)
+    assert seen == [text, *guessed]
