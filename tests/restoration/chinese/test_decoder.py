@@ -14,7 +14,7 @@ from uncloak.restoration.chinese.decoder import decode
 from uncloak.restoration.chinese.language import UNPAIRED, chinese
 from uncloak.restoration.chinese.lattice import Piece
 
-CALM, OLD_CALM = "今天天气很好，我们去公园散步。", "今天天氣很好，我們去公園散步。"
+CALM, OLD_CALM = "今天天气很好，我们去公园散步。" * 3, "今天天氣很好，我們去公園散步。" * 3
 
 
 def test_lifts_are_those_of_the_table():

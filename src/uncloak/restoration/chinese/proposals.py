@@ -16,7 +16,7 @@ from uncloak.restoration.chinese.vocabulary import Index, Vocabulary, Weight
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5
-_HOPELESS = 4.0  # how much more than the written character another may cost, as a word on its own
+_HOPELESS = 7.0  # how much more than the written character another may cost, as a word on its own
 _SWAP = 5.0
 _TERM_AS_WRITTEN = 11.0  # so that slang is not corrected to the word that it puns on
 _REMEMBERED = 1024  # positions

@@ -24,7 +24,7 @@ from uncloak.restoration.edits import Edit, Repair
 from uncloak.restoration.protected import faces, links, names
 from uncloak.words import Span, Spans, Word
 
-_BETWEEN_CHANCES = 20  # characters to a guess: any denser, and guesses are taken for more than chance
+_BETWEEN_CHANCES = 40  # characters to a guess: any denser, and guesses are taken for more than chance
 
 
 class ChineseRestorer:
