@@ -1,16 +1,18 @@
-"""What speed.py times: uncloak in three ways, and its peers. Each takes a trial and returns an outcome."""
+"""What speed.py times: uncloak in three ways, and its peers. Each takes one turn of a trial."""
 
 import json
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import uncloak
 from uncloak.shield import bare
 
 BERTS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
+TURNS = 8
 
 
 class Trial(NamedTuple):
@@ -18,6 +20,10 @@ class Trial(NamedTuple):
     warm: list[str]  # other comments, which load the models and let compilers and caches settle
     texts: list[str]
     disguised: list[str]
+    turn: int = 0
+
+    def share(self) -> "Trial":
+        return self._replace(texts=self.texts[self.turn :: TURNS], disguised=self.disguised[self.turn :: TURNS])
 
 
 class Outcome(NamedTuple):
@@ -28,11 +34,18 @@ class Outcome(NamedTuple):
 
 def _timed(work: Callable[[list[str]], Sequence[bool] | None], trial: Trial) -> Outcome:
     """`work` returns which texts it flags, or nothing if it is no judge."""
-    work(trial.warm)
+    trial = trial.share()
+    if not trial.turn:
+        work(trial.warm)
     start = time.process_time()
     flagged = work(trial.texts)
     seconds = time.process_time() - start
     return Outcome(seconds) if flagged is None else Outcome(seconds, flagged, work(trial.disguised) or ())
+
+
+@cache
+def _shield() -> uncloak.Shield:
+    return uncloak.Shield()
 
 
 def _scoring(shield: uncloak.Shield, trial: Trial) -> Outcome:
@@ -40,11 +53,11 @@ def _scoring(shield: uncloak.Shield, trial: Trial) -> Outcome:
 
 
 def shielded(trial: Trial) -> Outcome:
-    return _scoring(uncloak.Shield(), trial)
+    return _scoring(_shield(), trial)
 
 
 def unshielded(trial: Trial) -> Outcome:
-    return _scoring(bare(uncloak.Shield()), trial)
+    return _scoring(bare(_shield()), trial)
 
 
 def restoring(trial: Trial) -> Outcome:
@@ -56,36 +69,49 @@ def restoring(trial: Trial) -> Outcome:
 
 
 def alt_profanity_check(trial: Trial) -> Outcome:
+    """It has a large cost for each call and no cache, so it is timed on all the texts at every turn."""
     from profanity_check import predict_prob
 
-    return _timed(lambda texts: (predict_prob(texts) >= 0.5).tolist(), trial)
+    outcome = _timed(lambda texts: (predict_prob(texts) >= 0.5).tolist(), trial)
+    start = time.process_time()
+    predict_prob(trial.texts)
+    return outcome._replace(seconds=(time.process_time() - start) / TURNS)
 
 
 def obscenity(trial: Trial) -> Outcome:
     """With its English preset, finding every match, as restoring does."""
     command = ["node", str(Path(__file__).parent / "node" / "obscenity.js")]
-    done = subprocess.run(command, input=json.dumps(trial._asdict()), stdout=subprocess.PIPE, text=True, check=True)
+    request = json.dumps(trial.share()._asdict())
+    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, text=True, check=True)
     return Outcome(*json.loads(done.stdout))
 
 
 def bert(trial: Trial) -> Outcome:
-    """BERT-base in PyTorch fp32, in batches of like length, with no text cut short. It has no head."""
+    """BERT-base in PyTorch fp32, in batches of like length, with no text cut short. Tokenising is not timed."""
+    import torch
+
+    tokenizer, model = _load_bert(BERTS[trial.language])
+    encoded = tokenizer(trial.texts, truncation=True, max_length=512, return_overflowing_tokens=True)["input_ids"]
+    encoded.sort(key=len)
+    batches = []
+    while encoded:
+        size = max(1, 512 // len(encoded[-1]))
+        batches.append(tokenizer.pad({"input_ids": encoded[-size:]}, return_tensors="pt"))
+        del encoded[-size:]
+    with torch.inference_mode():
+        model(**tokenizer(trial.warm[1], truncation=True, max_length=512, return_tensors="pt"))
+        start = time.process_time()
+        for batch in batches[trial.turn :: TURNS]:
+            model(**batch)
+    return Outcome(time.process_time() - start)
+
+
+@cache
+def _load_bert(name: str) -> tuple[Any, Any]:
     import torch
     from transformers import AutoModel, AutoTokenizer, logging
 
     torch.set_num_threads(1)
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name = BERTS[trial.language]
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
-
-    def run(texts: list[str]) -> None:
-        encoded = tokenizer(texts, truncation=True, max_length=512, return_overflowing_tokens=True)["input_ids"]
-        encoded.sort(key=len)
-        while encoded:
-            size = max(1, 512 // len(encoded[-1]))
-            with torch.inference_mode():
-                model(**tokenizer.pad({"input_ids": encoded[-size:]}, return_tensors="pt"))
-            del encoded[-size:]
-
-    return _timed(run, trial._replace(warm=trial.warm[:8]))
+    return AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()

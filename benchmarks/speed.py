@@ -2,18 +2,20 @@
 
 Needs the `benchmark` extra and `npm install --prefix benchmarks/node`, and downloads BERT-base. Speeds are in CPU
 time, so the number of cores does not matter. Each contender has a new process, so that no cache has seen the texts.
+They take turns, so that a machine whose pace drifts treats them alike.
 """
 
 import argparse
 import random
 import statistics
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from multiprocessing import get_context
 from pathlib import Path
 
 import contenders
 from comments import read_comments
-from contenders import Outcome, Trial
+from contenders import TURNS, Outcome, Trial
 
 import uncloak
 
@@ -44,8 +46,20 @@ def make_trial(language: str, paths: list[Path], rows: int) -> Trial:
     return Trial(language, [EVERYTHING, *texts[0::2]], timed, disguised)
 
 
-def still_flagged(outcome: Outcome) -> str:
-    kept = [disguised for plain, disguised in zip(outcome.flagged, outcome.flagged_disguised, strict=True) if plain]
+def race(trial: Trial) -> dict[str, list[Outcome]]:
+    field = OURS | PEERS[trial.language]
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in field}
+    with ExitStack() as stack:
+        processes = {name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for name in field}
+        for turn in range(TURNS):
+            for name, contender in field.items():
+                outcomes[name].append(processes[name].submit(contender, trial._replace(turn=turn)).result())
+    return outcomes
+
+
+def still_flagged(outcomes: list[Outcome]) -> str:
+    pairs = (pair for outcome in outcomes for pair in zip(outcome.flagged, outcome.flagged_disguised, strict=True))
+    kept = [disguised for plain, disguised in pairs if plain]
     return f"{statistics.fmean(kept):.0%} of {len(kept)}" if kept else ""
 
 
@@ -55,11 +69,9 @@ def report(trial: Trial) -> None:
         f"{trial.language}: {count:,} comments of {statistics.fmean(map(len, trial.texts)):.0f} characters on average"
     )
     print(f"\n| | Texts a CPU second | Still flagged under `{ATTACKS[trial.language]}` |\n| --- | ---: | ---: |")
-    for name, contender in (OURS | PEERS[trial.language]).items():
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            outcome = process.submit(contender, trial).result()
-        seconds[name] = outcome.seconds
-        print(f"| {name} | {count / outcome.seconds:,.0f} | {still_flagged(outcome)} |", flush=True)
+    for name, outcomes in race(trial).items():
+        seconds[name] = sum(outcome.seconds for outcome in outcomes)
+        print(f"| {name} | {count / seconds[name]:,.0f} | {still_flagged(outcomes)} |")
     print(f"\nShielded scoring takes {seconds[SHIELDED] / seconds[BARE]:.2f} times as long as bare scoring.")
     print(f"It is {seconds[BERT] / seconds[SHIELDED]:.1f} times as fast as BERT-base.")
     if "obscenity" in seconds:
@@ -76,7 +88,10 @@ def main() -> None:
         parser.error("name some files with --en or --zh")
     for language in PEERS:
         if paths := getattr(arguments, language):
-            report(make_trial(language, paths, arguments.rows))
+            trial = make_trial(language, paths, arguments.rows)
+            if len(trial.texts) < TURNS:
+                parser.error(f"--{language} needs at least {2 * TURNS} different comments, and --rows {TURNS} or more")
+            report(trial)
 
 
 if __name__ == "__main__":
