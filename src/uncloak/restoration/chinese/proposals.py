@@ -87,12 +87,11 @@ class Proposals:
         choices, words, cost_of = slot.options.choices, slot.options.singles, self._vocabulary.cost
         if lone := self._vocabulary.lone & slot.options.characters:
             words = words + [word for word in lone if not choices[word][1] & INITIALS]
-        likely = self._lattice.likely.get(start, {})
         hopeless = _HOPELESS + (cost_of(self._lattice.text[start]) or inf) if slot.end == start + 1 else inf
         for word in words:
             cost, kinds = choices[word]
             if kinds == HOMOPHONE:
-                cost += _MISFIT_WEIGHT * (likely.get(word, _UNLIKELY) - _USUAL_MISFIT)
+                cost += self._misfit(word, (start,))
             if kinds and (cost := cost + _EDIT + (cost_of(word) or UNKNOWN_COST)) < hopeless:
                 yield Piece(start, slot.end, word, self._numbers.get(word, UNPAIRED), cost, kinds)
 

@@ -57,8 +57,9 @@ class Vocabulary:
         self.lone = frozenset(word for word in custom if len(word) == 1)
         self.dictionary = _dictionary()
         self.terms = [_lexicon(), *([Index(self.custom)] if custom else [])]
-        own = {word: min(cost, _costs().get(word, cost)) for word, cost in self.custom.items()}
-        self.cost: Callable[[str], float | None] = (_costs() | own if own else _costs()).get
+        known = _costs().get
+        own = {word: min(cost, known(word, cost)) for word, cost in self.custom.items()}
+        self.cost: Callable[[str], float | None] = (lambda word: own.get(word) or known(word)) if own else known
         self._weights = _weights() | {word: max(weight, _weights().get(word, weight)) for word in custom}
 
     def weight(self, word: str) -> Weight:
