@@ -1,8 +1,13 @@
 """Which release this is, and where its data is."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
+
+# ONNX Runtime reads this once, as it is imported. Without it, it reports to its maker and stores a device id. Every
+# process that runs uncloak imports this module first, so workers and Spark's executors are covered too.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 VERSION = "0.1.0"
 ENGLISH = Path(__file__).parent / "data" / "english"
@@ -23,7 +28,7 @@ def onnx_session(path: Path) -> Any:
     """On one thread, and holding no memory between runs."""
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for Windows' own tracing, which ignores the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
