@@ -10,8 +10,9 @@ from typing import Any
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 VERSION = "0.1.0"
-ENGLISH = Path(__file__).parent / "data" / "english"
-CHINESE = Path(__file__).parent / "data" / "chinese"
+PACKS = Path(__file__).parent / "languages"
+ENGLISH = PACKS / "en"
+CHINESE = PACKS / "zh"
 
 
 def read_toml(path: Path) -> dict[str, Any]:

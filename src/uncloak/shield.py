@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from uncloak.errors import InputError, TextTooLongError
-from uncloak.languages import declared_language, detect_language
+from uncloak.identification import declared_language, detect_language
 from uncloak.lexicon import Lexicon, Term
 from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Restoration, splice

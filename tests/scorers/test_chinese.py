@@ -77,7 +77,7 @@ opened = []
 sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
 import uncloak
 uncloak.Shield(terms=["free coins"]).score(sys.argv[1])
-print(any("chinese" in path and "data" in path and "uncloak" in path for path in opened))
+print(any("uncloak/languages/zh/" in path for path in opened))
 """
     for text, loaded in (("you are an 1d!0t 😂, café", "False"), ("你好", "True")):
         assert subprocess.check_output([sys.executable, "-c", program, text], text=True).strip() == loaded

@@ -7,7 +7,7 @@ import torch
 
 from uncloak import Shield
 from uncloak.resources import CHINESE, onnx_session, read_rows, read_toml
-from uncloak.restoration.chinese.context import STAND_INS
+from uncloak.restoration.han.context import STAND_INS
 from uncloak.scorers.chinese_tokens import ChineseTokens
 from uncloak.training.chinese import context
 from uncloak.training.chinese.mixture import chinese_lessons

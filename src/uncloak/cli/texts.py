@@ -19,7 +19,7 @@ from uncloak.cli import shield_options as flags
 from uncloak.cli.display import console, visible
 from uncloak.cli.file_run import run_file
 from uncloak.cores import cores
-from uncloak.languages import declared_language
+from uncloak.identification import declared_language
 from uncloak.scorers import runs_alone
 from uncloak.shield import explainer
 

@@ -8,7 +8,7 @@ import numpy as np
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.thresholds import Agreement, agreement_at, matching_threshold
 from uncloak.evaluation.verdicts import Verdicts
-from uncloak.languages import SCORED
+from uncloak.identification import SCORED
 from uncloak.results import Result
 from uncloak.scorers.checked import Failure
 

@@ -14,7 +14,7 @@ from uncloak.restoration.english.restorer import EnglishRestorer
 from uncloak.words import Span, Spans
 
 if TYPE_CHECKING:
-    from uncloak.restoration.chinese.restorer import ChineseRestorer
+    from uncloak.restoration.han.restorer import ChineseRestorer
 
 _EARSHOT = 120  # characters
 
@@ -55,7 +55,7 @@ class Restorer:
 
     @cached_property
     def _chinese(self) -> "ChineseRestorer":
-        from uncloak.restoration.chinese.restorer import ChineseRestorer
+        from uncloak.restoration.han.restorer import ChineseRestorer
 
         return ChineseRestorer(self._terms)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
 from uncloak.errors import InputError, ScorerError
-from uncloak.languages import detect_language
+from uncloak.identification import detect_language
 from uncloak.reading import Reading
 from uncloak.results import Result
 from uncloak.server import metrics

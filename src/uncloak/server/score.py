@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from uncloak.languages import declared_language
+from uncloak.identification import declared_language
 from uncloak.results import Result
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.server import limits

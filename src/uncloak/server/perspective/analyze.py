@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from uncloak.errors import InputError
-from uncloak.languages import SCORED, declared_language
+from uncloak.identification import SCORED, declared_language
 from uncloak.results import Result
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode

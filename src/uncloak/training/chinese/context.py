@@ -17,8 +17,8 @@ from uncloak.attacks.chinese_words import homophone
 from uncloak.hanzi.characters import blurred, sounds_of, syllables
 from uncloak.hanzi.script import HAN, simplified
 from uncloak.hanzi.segments import segment, word_costs
-from uncloak.restoration.chinese.context import BLANK, PAUSE, STAND_INS, units
-from uncloak.restoration.chinese.sounds import shares
+from uncloak.restoration.han.context import BLANK, PAUSE, STAND_INS, units
+from uncloak.restoration.han.sounds import shares
 from uncloak.training.loop import fastest_precision
 
 _MEANT, _READ = 3800, 6800  # characters that it can propose, and that it can tell apart

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from uncloak.hanzi.script import HAN
 from uncloak.restoration import arcs
-from uncloak.restoration.chinese.decoder import decode
-from uncloak.restoration.chinese.language import chinese
-from uncloak.restoration.chinese.lattice import Piece
-from uncloak.restoration.chinese.proposals import Proposals
-from uncloak.restoration.chinese.sounds import is_rare
-from uncloak.restoration.chinese.vocabulary import Vocabulary
+from uncloak.restoration.han.decoder import decode
+from uncloak.restoration.han.language import chinese
+from uncloak.restoration.han.lattice import Piece
+from uncloak.restoration.han.proposals import Proposals
+from uncloak.restoration.han.sounds import is_rare
+from uncloak.restoration.han.vocabulary import Vocabulary
 
 _REACH = 120  # characters on either side that count as evidence
 _CHANCE_GAIN, _MOST_GAIN = 2.7, 7.0  # of one reading, in nats: clean text has many of the first size

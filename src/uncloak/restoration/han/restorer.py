@@ -9,18 +9,18 @@ from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
 from uncloak.lexicon import Term
 from uncloak.restoration.arcs import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
-from uncloak.restoration.chinese.by_ear import Keyboard
-from uncloak.restoration.chinese.context import weigh
-from uncloak.restoration.chinese.doubt import believed
-from uncloak.restoration.chinese.han import HanChannels
-from uncloak.restoration.chinese.latin import LatinChannels
-from uncloak.restoration.chinese.lattice import HOLE, Lattice, Piece
-from uncloak.restoration.chinese.proposals import Proposals
-from uncloak.restoration.chinese.respellings import propose_respellings
-from uncloak.restoration.chinese.sounds import Voices
-from uncloak.restoration.chinese.symbols import SymbolChannels
-from uncloak.restoration.chinese.vocabulary import Vocabulary, Weight
 from uncloak.restoration.edits import Edit, Repair
+from uncloak.restoration.han.by_ear import Keyboard
+from uncloak.restoration.han.context import weigh
+from uncloak.restoration.han.doubt import believed
+from uncloak.restoration.han.han import HanChannels
+from uncloak.restoration.han.latin import LatinChannels
+from uncloak.restoration.han.lattice import HOLE, Lattice, Piece
+from uncloak.restoration.han.proposals import Proposals
+from uncloak.restoration.han.respellings import propose_respellings
+from uncloak.restoration.han.sounds import Voices
+from uncloak.restoration.han.symbols import SymbolChannels
+from uncloak.restoration.han.vocabulary import Vocabulary, Weight
 from uncloak.restoration.protected import faces, links, names
 from uncloak.words import Span, Spans, Word
 

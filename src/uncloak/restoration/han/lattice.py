@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from uncloak.restoration.chinese.language import chinese
+from uncloak.restoration.han.language import chinese
 
 HOLE = "\0"  # stands in the lattice's text for each character that must stay as it is
 _MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]*"

@@ -9,10 +9,10 @@ from operator import itemgetter
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
 from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
-from uncloak.restoration.chinese.han import HanChannels
-from uncloak.restoration.chinese.language import UNPAIRED, chinese
-from uncloak.restoration.chinese.lattice import Lattice, Options, Piece, Slot
-from uncloak.restoration.chinese.vocabulary import Index, Vocabulary, Weight
+from uncloak.restoration.han.han import HanChannels
+from uncloak.restoration.han.language import UNPAIRED, chinese
+from uncloak.restoration.han.lattice import Lattice, Options, Piece, Slot
+from uncloak.restoration.han.vocabulary import Index, Vocabulary, Weight
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5

@@ -10,9 +10,9 @@ import pytest
 from uncloak import Shield
 from uncloak.hanzi.segments import SCALE
 from uncloak.resources import CHINESE
-from uncloak.restoration.chinese.decoder import decode
-from uncloak.restoration.chinese.language import UNPAIRED, chinese
-from uncloak.restoration.chinese.lattice import Piece
+from uncloak.restoration.han.decoder import decode
+from uncloak.restoration.han.language import UNPAIRED, chinese
+from uncloak.restoration.han.lattice import Piece
 
 CALM, OLD_CALM = "今天天气很好，我们去公园散步。" * 3, "今天天氣很好，我們去公園散步。" * 3
 

@@ -5,8 +5,8 @@ from math import inf
 from operator import itemgetter
 from typing import Optional
 
-from uncloak.restoration.chinese.language import chinese
-from uncloak.restoration.chinese.lattice import Piece
+from uncloak.restoration.han.language import chinese
+from uncloak.restoration.han.lattice import Piece
 
 _BEAM, _MOST_STATES = 9.0, 6
 
