@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import uncloak
 from uncloak.resources import ENGLISH
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.card import Card
-from uncloak.scorers.model import calibrate
+from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
 
 MODEL = ENGLISH / "model"
@@ -49,6 +50,18 @@ def test_the_shipped_curves_are_strictly_increasing():
     assert (np.diff(scores, axis=0) > 0).all()
 
 
+def test_a_texts_language_chooses_its_curves(tmp_path):
+    folder, old = shutil.copytree(MODEL, tmp_path / "model"), Card.read(MODEL)
+    assert old.languages == ("en",)
+    replace(old, languages=("fr", "de"), calibration_by_language={"fr": {"INSULT": [1, 1, 9]}}).write(folder)
+    model = Model(folder)
+    french, *others = model(["hello"] * 4, ["fr", "de", "sw", None])
+    assert model.card.languages == ("fr", "de")
+    assert others == Model(MODEL)(["hello"]) * 3
+    assert [name for name in french if french[name] != others[0][name]] == ["INSULT"]
+    assert model([]) == []
+
+
 @given(st.integers(0, 2000))
 def test_windows_hold_every_short_phrase_whole(length):
     windows = TOKENS.windows(range(length))
@@ -63,7 +76,7 @@ def test_a_text_cannot_forge_the_models_markers():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("model.json", json.dumps({"format": 2}), "upgrade"),
+        ("model.json", json.dumps({"format": 3}), "upgrade"),
         ("model.json", "{", "damaged"),
         ("model.onnx", "x", "damaged"),
     ],

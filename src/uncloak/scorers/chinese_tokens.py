@@ -26,7 +26,7 @@ class ChineseTokens(Tokens):
         super().__init__(path, window)
         self._ids: dict[str, int] = self.tokenizer.get_vocab()
 
-    def encode(self, text: str) -> list[int]:
+    def encode(self, text: str, language: str | None = None) -> list[int]:
         text = emoji.replace_emoji(text.replace("\0", ""), lambda symbol, _: f"\0{_meaning(symbol)}\0")
         ids: list[int] = []
         pause = self._ids[_PAUSE]

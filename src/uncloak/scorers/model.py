@@ -27,7 +27,7 @@ def calibrate(logits: NDArray[Any], curves: NDArray[Any]) -> NDArray[np.float64]
 
     With both slopes positive it is smooth and strictly increasing, so it keeps the model's ranking.
     """
-    low, high, shift = curves.T
+    low, high, shift = np.moveaxis(curves, -1, 0)
     logits = logits.astype(np.float64)
     odds = high * np.logaddexp(0, logits) - low * np.logaddexp(0, -logits) + shift
     return np.asarray(np.exp(-np.logaddexp(0, -odds)))
@@ -40,15 +40,18 @@ class Model:
         self.folder = folder
         self.card = Card.read(folder)
 
-    def __call__(self, texts: list[str]) -> list[dict[str, float]]:
-        curves = self.card.calibration
-        scores = calibrate(self.logits(texts), np.array(list(curves.values())))
-        return [dict(zip(curves, row, strict=True)) for row in scores.tolist()]
+    def __call__(self, texts: list[str], languages: Sequence[str | None] | None = None) -> list[dict[str, float]]:
+        """`languages` has a code for each text. One that the model does not declare, or None, gets default curves."""
+        languages = languages or [None] * len(texts)
+        curves = np.array([self.card.curves(language) for language in languages])
+        scores = calibrate(self.logits(texts, languages), curves).tolist() if texts else []
+        return [dict(zip(self.card.calibration, row, strict=True)) for row in scores]
 
-    def logits(self, texts: list[str]) -> NDArray[np.float32]:
+    def logits(self, texts: Sequence[str], languages: Sequence[str | None] | None = None) -> NDArray[np.float32]:
         """For each text and attribute, the highest over the text's windows."""
         tokens = self.tokens
-        return self.window_logits([tokens.windows(tokens.unrepeated(tokens.encode(text))) for text in texts])
+        encoded = (tokens.encode(*pair) for pair in zip(texts, languages or [None] * len(texts), strict=True))
+        return self.window_logits([tokens.windows(tokens.unrepeated(ids)) for ids in encoded])
 
     @property
     def tokens(self) -> Tokens:

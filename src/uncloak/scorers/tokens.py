@@ -32,7 +32,8 @@ class Tokens:
         self.window = window
         self._first, self._last = self.tokenizer.encode("").ids
 
-    def encode(self, text: str) -> list[int]:
+    def encode(self, text: str, language: str | None = None) -> list[int]:
+        """The language matters only to a model of several."""
         ids: list[int] = self.tokenizer.encode(simplify(text), add_special_tokens=False).ids
         return ids
 
