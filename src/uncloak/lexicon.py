@@ -10,7 +10,8 @@ from uncloak.hanzi.script import HAN
 from uncloak.hanzi.segments import LONGEST_WORD
 from uncloak.hanzi.terms import chinese_terms, stands_as_word
 from uncloak.resources import ENGLISH, read_toml
-from uncloak.words import Phrases, Span, Word, phrase_key
+from uncloak.text.spans import Span
+from uncloak.text.words import Phrases, Word, phrase_key
 
 REPORTED = ("insult", "profanity", "slur", "threat")
 RESTORED_ONLY = ("group", "sensitive")

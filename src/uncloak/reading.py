@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from uncloak.hanzi.script import HAN, chinese_spans
 from uncloak.lexicon import Lexicon, Match
-from uncloak.restoration.edits import Repair, Restoration, splice
+from uncloak.restoration.edits import Repair, Restoration
 from uncloak.restoration.protected import links, names
 from uncloak.restoration.restorer import Restorer
-from uncloak.words import Span, Spans, Word, phrase_key, split_words
+from uncloak.text.spans import Span, Spans, splice
+from uncloak.text.words import Word, phrase_key, split_words
 
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])\.$")

@@ -11,6 +11,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 VERSION = "0.1.0"
 PACKS = Path(__file__).parent / "languages"
+OTHER_LANGUAGES = PACKS / "others"  # profiles of those that are recognised, and have no pack
 ENGLISH = PACKS / "en"
 CHINESE = PACKS / "zh"
 

@@ -8,14 +8,15 @@ from uncloak.errors import InputError, TextTooLongError
 from uncloak.identification import declared_language, detect_language
 from uncloak.lexicon import Lexicon, Term
 from uncloak.reading import Reading, read
-from uncloak.restoration.edits import Restoration, splice
+from uncloak.restoration.edits import Restoration
 from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.negation import Scheme, neutralise
 from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
 from uncloak.scorers import make_scorer
 from uncloak.scorers.checked import Attempt, Failure, ScoreFunction
-from uncloak.words import split_words
+from uncloak.text.spans import splice
+from uncloak.text.words import split_words
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000

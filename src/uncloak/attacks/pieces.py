@@ -10,7 +10,8 @@ from uncloak.hanzi.segments import segment
 from uncloak.hanzi.terms import costs_with_terms
 from uncloak.lexicon import Lexicon, Term
 from uncloak.restoration.protected import links
-from uncloak.words import Spans, split_words
+from uncloak.text.spans import Spans
+from uncloak.text.words import split_words
 
 LETTERS = re.compile(rf"[^\W\d_{HAN_RANGES}]+")
 _RUN = re.compile(rf"[{HAN_RANGES}]+|{LETTERS.pattern}(?:['’](?:t|s|re|m|ve|ll|d)\b)?|[\s\S]")

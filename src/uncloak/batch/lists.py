@@ -15,7 +15,7 @@ from uncloak.batch.values import to_text
 from uncloak.errors import InputError
 from uncloak.lexicon import Term
 from uncloak.restoration.english.lookalikes import parse_table
-from uncloak.words import phrase_key
+from uncloak.text.words import phrase_key
 
 _TERM_COLUMNS = ("text", "term")
 _OTHER_COLUMNS = ("category", "min_score", "exact")

@@ -1,9 +1,8 @@
 """What restoring returns."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from uncloak.words import UNSPACED, Word
+from uncloak.text.words import UNSPACED, Word
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,3 @@ class Repair:
         replacement = space * (word.start > self.edit.start) + word.key + space * (word.end < self.edit.end)
         edit = Edit(word.start, word.end, text[word.start : word.end], replacement, self.edit.kinds)
         return replace(self, edit=edit, words=(word,))
-
-
-def splice(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
-    """Replaces spans of a text. Where spans overlap, the later one takes only what is left."""
-    parts, done = [], 0
-    for start, end, replacement in sorted(changes):
-        if end > done:
-            parts += [text[done:start], replacement]
-            done = end
-    return "".join(parts) + text[done:]

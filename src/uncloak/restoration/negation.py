@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from uncloak.resources import ENGLISH, read_toml
-from uncloak.restoration.edits import splice
+from uncloak.text.spans import splice
 
 Scheme = Literal["remove", "replace", "off"]
 

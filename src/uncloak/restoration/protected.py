@@ -3,7 +3,7 @@
 import re
 
 from uncloak.hanzi.script import HAN_RANGES
-from uncloak.words import Span
+from uncloak.text.spans import Span
 
 _DOMAIN = r"(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|edu|gov|info|dev|app|io|co|ai|uk|de|fr|ru|cn|jp|au|ca|eu)"
 _REST_OF_LINK = r"""[^\s<>"`|)\]]"""

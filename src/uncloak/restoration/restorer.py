@@ -11,7 +11,7 @@ from uncloak.lexicon import Term
 from uncloak.restoration.edits import Repair
 from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.english.restorer import EnglishRestorer
-from uncloak.words import Span, Spans
+from uncloak.text.spans import Span, Spans
 
 if TYPE_CHECKING:
     from uncloak.restoration.han.restorer import ChineseRestorer

@@ -13,7 +13,7 @@ from uncloak.server.logs import log
 from uncloak.server.scoring import Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.shield import Shield, attempts, bare, with_lists
-from uncloak.words import split_words
+from uncloak.text.words import split_words
 
 # One disguised text in each language loads all that the first real one would wait for.
 _WARM_UP = ("Wh4t a n!ce d a y. 🙂", "今天天气真不措，我很 xihuan 🙂")

@@ -13,7 +13,7 @@ from uncloak.restoration.english.evidence import is_credible, shows_intent
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.vocabulary import Entry, Node, Weight
 from uncloak.restoration.english.written import Literal, has_odd_case, in_word, literals, word_cost
-from uncloak.words import fold
+from uncloak.text.words import fold
 
 # Disguises come in runs: the first word of one costs more than the next.
 _FIRST_DISGUISE, _NEXT_DISGUISE = 7.0, 2.0

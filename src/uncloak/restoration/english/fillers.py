@@ -3,7 +3,7 @@
 import unicodedata
 
 from uncloak.restoration.arcs import ANY_LETTER, INVISIBLE, MASK, NOTHING, SEPARATOR, Arc
-from uncloak.words import UNSPACED
+from uncloak.text.words import UNSPACED
 
 _BLANKS = frozenset("\u115f\u1160\u2800\u3164\uffa0\u034f")
 _MASKS = {"*": 1.5, "＊": 1.5, "∗": 1.5, "•": 2.5, "█": 1.5, "#": 2.5, "%": 3.0, "@": 3.5, "$": 3.5, "&": 3.5}

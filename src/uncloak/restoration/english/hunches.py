@@ -10,7 +10,7 @@ from uncloak.restoration.edits import Edit, Repair
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.shapes import AS_LETTERS
 from uncloak.restoration.english.vocabulary import Weight
-from uncloak.words import Word
+from uncloak.text.words import Word
 
 _ODD_ENDING = re.compile(r"[0-9$@;][^\s.!?]{0,4}(?=[.!?]{1,9}(?:\s|$)|$)")
 _FORMS = [re.compile(rf"\b([A-Za-z]+) ({form})$") for form in (r"\S{3,9}", r"\S{1,4} {1,2}\S{1,4}")]

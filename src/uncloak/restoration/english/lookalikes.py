@@ -8,7 +8,7 @@ from functools import lru_cache
 from uncloak.errors import InputError
 from uncloak.resources import ENGLISH
 from uncloak.restoration.arcs import ACCENT, LOOKALIKE, STRETCH, Arc
-from uncloak.words import UNSPACED
+from uncloak.text.words import UNSPACED
 
 _USUAL, _STRETCH, _STYLED = 2.0, 4.5, 0.5
 

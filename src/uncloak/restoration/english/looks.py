@@ -13,7 +13,7 @@ from uncloak.restoration.english.markup import ENTITY, TAG
 from uncloak.restoration.english.shapes import AS_LETTERS, shape
 from uncloak.restoration.english.vocabulary import Weight
 from uncloak.restoration.english.written import has_odd_case, word_cost
-from uncloak.words import UNSPACED, fold
+from uncloak.text.words import UNSPACED, fold
 
 PUNCTUATION = "\"')]”’.,!?:;…"  # what may follow a plain word
 _NOT_A_WORD = re.compile(

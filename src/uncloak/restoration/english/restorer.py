@@ -19,7 +19,8 @@ from uncloak.restoration.english.triage import Region, Triage
 from uncloak.restoration.english.vocabulary import Targets, Weight, built_in_targets, dictionary_root
 from uncloak.restoration.english.written import has_odd_case
 from uncloak.restoration.protected import faces, links, names
-from uncloak.words import Span, Spans, Word, phrase_key, split_words
+from uncloak.text.spans import Span, Spans
+from uncloak.text.words import Word, phrase_key, split_words
 
 _FLAGS = re.compile("[\U0001f1e6-\U0001f1ff]{2,}")
 _TAG_WITH_TEXT = re.compile(r"<\w+\s|<!--|\[\w+=")

@@ -12,7 +12,7 @@ from uncloak.restoration.english.fillers import is_invisible
 from uncloak.restoration.english.language import english
 from uncloak.restoration.english.lookalikes import is_mark, unicode_arcs
 from uncloak.restoration.english.markup import ENTITY, TAG
-from uncloak.words import UNSPACED, fold
+from uncloak.text.words import UNSPACED, fold
 
 _SUFFIX = re.compile(r"['’‘´`;](?:s|t|d|m|re|ve|ll)(?![^\W_]|`)|\(e?s\)", re.I)
 # U.S, a.m, D&D, f/2, F-16, 5233-NT, C++, A$5, l10n, 1,000.50

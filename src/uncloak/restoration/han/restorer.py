@@ -22,7 +22,8 @@ from uncloak.restoration.han.sounds import Voices
 from uncloak.restoration.han.symbols import SymbolChannels
 from uncloak.restoration.han.vocabulary import Vocabulary, Weight
 from uncloak.restoration.protected import faces, links, names
-from uncloak.words import Span, Spans, Word
+from uncloak.text.spans import Span, Spans
+from uncloak.text.words import Word
 
 _BETWEEN_CHANCES = 40  # characters to a guess: any denser, and guesses are taken for more than chance
 

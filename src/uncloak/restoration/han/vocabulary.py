@@ -10,7 +10,7 @@ from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import word_costs
 from uncloak.hanzi.terms import categories
 from uncloak.lexicon import REPORTED, Term
-from uncloak.words import phrase_key
+from uncloak.text.words import phrase_key
 
 _RAREST_WORD = 16.5
 _LONGEST_TERM = 16

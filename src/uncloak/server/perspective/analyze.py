@@ -24,7 +24,7 @@ from uncloak.server.perspective.messages import (
     TextEntry,
 )
 from uncloak.server.settings import Settings
-from uncloak.words import Span
+from uncloak.text.spans import Span
 
 _LANGUAGES_ADVICE = "uncloak scores English and Chinese. A text with no declared language is never refused."
 _ATTRIBUTE_ADVICE = "uncloak does not judge this attribute. Leave it out, or set dropUnsupportedAttributes."

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from uncloak.server.perspective.errors import CommentError
 from uncloak.server.perspective.messages import TEXT_TYPES, CommentRequest, TextEntry
-from uncloak.words import Span
+from uncloak.text.spans import Span
 
 _MARKUP = re.compile(r"</?(?P<tag>[a-z][a-z0-9-]*+)(?:[\s/][^<>]*+)?>|&#?[a-z0-9]{1,32};?", re.I)
 _BLOCK = re.compile(

@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from uncloak.hanzi.script import HAN, simplified
 
 T = TypeVar("T")
-Span = tuple[int, int]
 
 # Scripts that are written without spaces: each of their characters counts as a word.
 _UNSPACED_RANGES = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 UNSPACED = re.compile(f"[{_UNSPACED_RANGES}]")
-_WORD = re.compile(rf"(?:[^\W_{_UNSPACED_RANGES}][\u0300-\u036f]*)+|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
+# Hangul counts in the same way, since Korean attaches its endings.
+_BY_CHARACTER = f"{_UNSPACED_RANGES}\uac00-\ud7a3"
+_VOWEL_POINTS = "\u0591-\u05bd\u064b-\u065f\u0670"  # of Hebrew and Arabic, which are mostly written without them
+MARKS = f"\u0300-\u036f{_VOWEL_POINTS}\u0900-\u0963\u0980-\u0dff"
+_WORD = re.compile(rf"(?:[^\W_{_BY_CHARACTER}][{MARKS}]*+)++|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
+_OPTIONAL = re.compile(f"[{_VOWEL_POINTS}]|(?<=i)\u0307")
 _TRANSPARENT = frozenset("*~|`")
 
 
@@ -30,7 +32,7 @@ class Word(NamedTuple):
 def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
-    word = unicodedata.normalize("NFC", word.casefold()).replace("’", "'")
+    word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word.casefold()) or word).replace("’", "'")
     return simplified(word) if HAN.match(word) else word
 
 
@@ -42,21 +44,6 @@ def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]
 
 def phrase_key(phrase: str) -> tuple[str, ...]:
     return tuple(word.key for word in split_words(phrase))
-
-
-class Spans:
-    """Answers whether a span meets, or lies within, any of many."""
-
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self.all = sorted(spans)
-        self._starts = [start for start, _ in self.all]
-        self._reach = [0, *accumulate((end for _, end in self.all), max)]
-
-    def meet(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self._starts, end)] > start
-
-    def hold(self, start: int, end: int) -> bool:
-        return self._reach[bisect_right(self._starts, start)] >= end
 
 
 class Phrases(Generic[T]):

@@ -1,0 +1,89 @@
+"""What is known of one language."""
+
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from uncloak.errors import InputError
+from uncloak.languages.tables import PAIRS, PROFILE, WORDS, Pairs, Profile, Words
+from uncloak.resources import read_toml
+from uncloak.text.words import fold
+
+REPORTED = ("insult", "profanity", "slur", "threat")
+RESTORED_ONLY = ("group", "sensitive")
+
+
+class Weight(IntEnum):
+    """How much a word matters to a score, and so how likely it is to be hidden on purpose."""
+
+    ORDINARY = 0
+    LOADED = 1  # leans toxic in the training data
+    SENSITIVE = 2  # in the lexicon, to be restored only
+    ABUSIVE = 3  # reported
+
+
+class Sources(BaseModel, extra="forbid", frozen=True):
+    """What a pack's tables are built from, besides its own lexicon and sentences."""
+
+    wordfreq: dict[str, float] = {}  # each of wordfreq's lists, with its share of the language
+    spelling: Literal["simplemma", "symspell"] | None = None  # tells words from common misspellings
+    corpus: dict[str, str] = {}  # each file of the data folder, with the column that marks abuse, if any
+    words: int = 200_000
+
+
+class Settings(BaseModel, extra="forbid", frozen=True):
+    """`pack.toml`."""
+
+    format: Literal[1]
+    name: str
+    engine: Literal["alphabetic", "han"] = "alphabetic"
+    # What spaces part: words, words with their endings attached, or nothing.
+    spacing: Literal["words", "phrases", "none"] = "words"
+    letters: str = ""
+    vowels: str = ""
+    lower: dict[str, str] = {}  # capitals whose small letters are not the usual ones
+    lookalikes: str = "lookalikes.txt"
+    sounds: dict[str, str] = {}  # patterns, each with the spelling that stands for all that sound like it
+    sources: Sources = Sources()
+
+
+class Pack:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.code = folder, folder.name
+        try:
+            self.settings = Settings(**read_toml(folder / "pack.toml"))
+        except ValidationError as error:
+            raise InputError(f"{folder / 'pack.toml'} is not a language pack: {error}") from error
+        self._lower = str.maketrans(self.settings.lower)
+
+    def fold(self, word: str) -> str:
+        """The form under which the tables hold a word."""
+        return fold(word.translate(self._lower) if self._lower else word)
+
+    def data(self, name: str) -> dict[str, dict[str, str]]:
+        """A TOML file of the pack, or nothing if it has none."""
+        return read_toml(self.folder / name) if (self.folder / name).is_file() else {}
+
+    @cached_property
+    def terms(self) -> dict[str, tuple[str, ...]]:
+        """Every form in the lexicon, by category. A category is a list, or a table from terms to their other forms."""
+        found: dict[str, tuple[str, ...]] = dict.fromkeys((*REPORTED, *RESTORED_ONLY, "innocent"), ())
+        for category, entries in self.data("lexicon.toml").items():
+            listed = entries if isinstance(entries, str) else " ".join(map(" ".join, entries.items()))
+            found[category] = tuple(form.replace("_", " ") for form in listed.split())
+        return found
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.folder / WORDS)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs(self.folder / PAIRS, self.words)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.folder / PROFILE)

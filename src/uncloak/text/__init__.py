@@ -1,0 +1,1 @@
+"""Text as such: spans, words, and the stretches that are no prose."""

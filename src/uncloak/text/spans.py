@@ -1,0 +1,33 @@
+"""Stretches of a text. Offsets are code points, half-open."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+
+Span = tuple[int, int]
+Change = tuple[int, int, str]  # a span, and what takes its place
+
+
+class Spans:
+    """Answers whether a span meets, or lies within, any of many."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self.all = sorted(spans)
+        self._starts = [start for start, _ in self.all]
+        self._reach = [0, *accumulate((end for _, end in self.all), max)]
+
+    def meet(self, start: int, end: int) -> bool:
+        return self._reach[bisect_left(self._starts, end)] > start
+
+    def hold(self, start: int, end: int) -> bool:
+        return self._reach[bisect_right(self._starts, start)] >= end
+
+
+def splice(text: str, changes: Iterable[Change]) -> str:
+    """Replaces spans of a text. Where spans overlap, the later one takes only what is left."""
+    parts, done = [], 0
+    for start, end, replacement in sorted(changes):
+        if end > done:
+            parts += [text[done:start], replacement]
+            done = end
+    return "".join(parts) + text[done:]

@@ -1,0 +1,33 @@
+"""The texts that a pack's tables, and the decisions of restoring, are learned from."""
+
+import csv
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from uncloak.errors import InputError
+from uncloak.languages.packs import Pack
+
+_KEPT_FOR_THE_GATE = 5  # one of so many of the pack's own sentences: see benchmarks/gate.py
+
+
+class Text(NamedTuple):
+    text: str
+    toxic: bool | None  # None where nobody has said
+    own: bool  # written for the pack, and so known to hold no disguise
+
+
+def pack_texts(pack: Pack, data: Path) -> Iterator[Text]:
+    for path in sorted(pack.folder.glob("written/*.tsv")):
+        for rating, _, text in (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()):
+            if zlib.crc32(text.encode()) % _KEPT_FOR_THE_GATE and "{" not in text:
+                yield Text(text, int(rating) >= 50, True)
+    for name, column in pack.settings.sources.corpus.items():
+        if not (data / name).is_file():
+            raise InputError(f"{data} has no {name}: {pack.folder / 'pack.toml'} lists the files that it needs")
+        with gzip.open(data / name, "rt", encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                if row.get("language", pack.code) == pack.code:
+                    yield Text(row["text"], row[column] == "1" if column else None, False)
