@@ -10,8 +10,10 @@ from uncloak.resources import CHINESE, onnx_session, read_rows, read_toml
 from uncloak.restoration.han.context import STAND_INS
 from uncloak.scorers.chinese_tokens import ChineseTokens
 from uncloak.training.chinese import context
-from uncloak.training.chinese.mixture import chinese_lessons
-from uncloak.training.chinese.rows import Row, written_rows
+from uncloak.training.corpus import Row
+from uncloak.training.mixture import Mixture
+from uncloak.training.recipe import Stage, read_recipe
+from uncloak.training.written import written_rows
 
 TIMES = ["今天", "现在", "这周", "今晚", "明天", "马上", "中午", "周五", "稍后", "月底"]
 SPAM = ["低价出售粉丝", "免费领取金币", "点击链接中大奖", "加群带你赚钱", "扫码领红包"]
@@ -31,11 +33,12 @@ def test_fine_tuning_on_chinese_rows_trains_the_chinese_model(cli, jsonl, tmp_pa
 def test_stages_share_out_rows_and_cloak_them_afresh():
     tokens = ChineseTokens(CHINESE / "model" / "tokenizer.json", 126)
     texts = [when + what for what, when in itertools.product(SPAM + TALK, TIMES)]
-    public = {"rows": [Row(text, {"TOXICITY": 0.5}) for text in texts] + [Row("留出", {"TOXICITY": 0.5}, True)]}
+    rows = [Row(text, {"TOXICITY": 0.5}, "zh", "rows", held_out=text == "留出") for text in [*texts, "留出"]]
+    mixture = Mixture(read_recipe(CHINESE / "recipe.toml"), rows, tokens)
 
-    def lessons(start, end, **more):
-        stage = {"seed": 1, "rows": {"rows": [start, end]}, **more}
-        return sorted(lesson.ids for lesson in chinese_lessons(stage, public, tokens))
+    def lessons(start, end, seed=1, **more):
+        stage = Stage(rate=0, final_rate=0, seed=seed, rows={"rows": (start, end)}, **more)
+        return sorted(lesson.ids for lesson in mixture.lessons(stage))
 
     plain = sorted(tokens.frame(tokens.encode(text)) for text in texts)
     assert sorted(lessons(0, 0.4) + lessons(0.4, 1)) == plain
@@ -57,7 +60,7 @@ def test_the_exported_context_network_is_the_trained_one(tmp_path, monkeypatch):
 
 
 def test_the_projects_own_labels_are_well_formed():
-    rows = list(written_rows())
+    rows = list(written_rows("zh"))
     assert len(rows) > 10_000
     assert all(0 <= row.labels["TOXICITY"] < 1 and row.text.strip() for row in rows)
     assert all(

@@ -7,10 +7,10 @@ from typer import Option
 from uncloak import InputError
 from uncloak.cli.file_options import InputFormat, Sheet
 from uncloak.cli.texts import Column, Encoding
-from uncloak.hanzi.script import chinese_spans
-from uncloak.resources import CHINESE, ENGLISH
+from uncloak.languages import DEFAULT, packs
 from uncloak.scorers import model_folder
 from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.chat.prompts import TEMPLATES
 from uncloak.training.labelled import read_labelled
 
@@ -24,7 +24,7 @@ def train(
     encoding: Encoding = "utf-8",
     attribute: Annotated[str, Option(metavar="NAME", help="The attribute that the labels teach.")] = "TOXICITY",
     scorer: Annotated[str, Option(metavar="SPEC", help="The model to start from: builtin or model:DIR.")] = "builtin",
-    language: Annotated[str | None, Option(metavar="CODE", help="The built-in model to train: en or zh.")] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="Chooses the built-in model to train.")] = None,
     epochs: Annotated[int, Option(min=1, help="Passes over the file.")] = 3,
     seed: Annotated[int, Option(min=0, help="Chooses the held-out rows and the order of training.")] = 0,
     data: Annotated[Path | None, Option(metavar="DIR", help="Rebuild a shipped model from this folder.")] = None,
@@ -46,8 +46,8 @@ def train(
         raise InputError("--recipe goes with --data")
     if attribute.upper() not in ATTRIBUTES:
         raise InputError(f"--attribute must be one of {', '.join(ATTRIBUTES)}, not {attribute!r}")
-    if language not in (None, "en", "zh"):
-        raise InputError(f"--language must be en or zh, not {language!r}")
+    if language not in (None, MULTILINGUAL, *packs()):
+        raise InputError(f"--language must be {MULTILINGUAL} or one of {', '.join(packs())}, not {language!r}")
     console = Console(stderr=True, highlight=False, markup=False, emoji=False)
     if (base or steps or template) and not baseline:
         raise InputError("--base, --template and --steps go with --baseline")
@@ -64,14 +64,12 @@ def train(
         raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
     if source:
         rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
-        mostly_chinese = 2 * sum(bool(chinese_spans(text)) for text, _ in rows) > len(rows)
-        start = model_folder(scorer, language or ("zh" if mostly_chinese else "en"))
-        settings = finetune.Settings(start, attribute.upper(), epochs, seed)
+        start = model_folder(scorer, language or finetune.commonest_language([text for text, _ in rows]))
+        settings = finetune.Settings(start, attribute.upper(), epochs, seed, language if language in packs() else None)
         finetune.show(finetune.finetune(rows, settings, target, resume, console))
     elif data:
-        rebuild.rebuild(
-            recipe or (CHINESE if language == "zh" else ENGLISH) / "recipe.toml", data, target, resume, console
-        )
+        shipped = model_folder("builtin", language or DEFAULT).with_name("recipe.toml")
+        rebuild.rebuild(recipe or shipped, data, target, resume, console)
     console.print(f"Done. Use it with --scorer model:{target}", soft_wrap=True)
 
 

@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from uncloak.errors import InputError
-from uncloak.resources import CHINESE, ENGLISH
+from uncloak.resources import PACKS
+from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.checked import ScoreFunction, Scorer
 from uncloak.scorers.options import Options
 
@@ -26,7 +27,7 @@ def model_folder(spec: str, language: str = "en") -> Path:
     """The folder that `builtin` or `model:DIR` names. `language` chooses among the built-in ones."""
     kind, _, argument = spec.partition(":")
     if spec == "builtin":
-        return (CHINESE if language == "zh" else ENGLISH) / "model"
+        return PACKS / (language if (PACKS / language / "model").is_dir() else MULTILINGUAL) / "model"
     if kind == "model" and argument:
         return Path(argument).expanduser().resolve()
     raise InputError(f"unknown scorer {spec!r}: use builtin or model:DIR")

@@ -10,6 +10,7 @@ from uncloak.hanzi.characters import bare, emoji_readings, sounds_of
 from uncloak.hanzi.script import HAN, HAN_RANGES, simplified
 from uncloak.hanzi.segments import segment
 from uncloak.hanzi.terms import categories, costs_with_terms
+from uncloak.languages.packs import REPORTED
 from uncloak.scorers.tokens import Tokens
 
 EMOJI = "[emoji]"
@@ -25,6 +26,7 @@ class ChineseTokens(Tokens):
     def __init__(self, path: Path, window: int) -> None:
         super().__init__(path, window)
         self._ids: dict[str, int] = self.tokenizer.get_vocab()
+        self.abusive_marks = {self._ids[MARKS[category]] for category in REPORTED}
 
     def encode(self, text: str, language: str | None = None) -> list[int]:
         text = emoji.replace_emoji(text.replace("\0", ""), lambda symbol, _: f"\0{_meaning(symbol)}\0")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from uncloak.cores import threads
 from uncloak.errors import InputError
 from uncloak.resources import onnx_session
-from uncloak.scorers.card import GRAPH, TOKENIZER, Card
+from uncloak.scorers.card import GRAPH, MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.tokens import Tokens
 
 _BATCH_TOKENS = 256
@@ -91,18 +91,23 @@ class Model:
         return highest
 
 
-def _tokens_for(language: str, path: Path, window: int) -> Tokens:
-    if language != "zh":
-        return Tokens(path, window)
-    from uncloak.scorers.chinese_tokens import ChineseTokens
+def tokens_for(language: str, path: Path, window: int) -> Tokens:
+    """Each kind is imported only when a model needs it."""
+    if language == "zh":
+        from uncloak.scorers.chinese_tokens import ChineseTokens
 
-    return ChineseTokens(path, window)
+        return ChineseTokens(path, window)
+    if language == MULTILINGUAL:
+        from uncloak.scorers.world_tokens import WorldTokens
+
+        return WorldTokens(path, window)
+    return Tokens(path, window)
 
 
 @lru_cache(maxsize=4)
 def _load(folder: Path, version: str, window: int, language: str) -> tuple[Tokens, Any]:
     """`version` keys the cache, so that a folder that was trained again is read again."""
     try:
-        return _tokens_for(language, folder / TOKENIZER, window), onnx_session(folder / GRAPH)
+        return tokens_for(language, folder / TOKENIZER, window), onnx_session(folder / GRAPH)
     except Exception as error:  # neither library has a narrower base class
         raise InputError(f"the model in {folder} is damaged: {error}") from error

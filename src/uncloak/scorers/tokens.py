@@ -23,7 +23,7 @@ def simplify(text: str) -> str:
 
 
 class Tokens:
-    """A WordPiece tokenizer, and the cutting of long texts into windows."""
+    """A tokenizer, and the cutting of long texts into windows."""
 
     def __init__(self, path: Path, window: int) -> None:
         self.tokenizer = Tokenizer.from_file(str(path))
@@ -31,6 +31,7 @@ class Tokens:
         self.tokenizer.no_truncation()
         self.window = window
         self._first, self._last = self.tokenizer.encode("").ids
+        self.abusive_marks: set[int] = set()  # the tokens that stand before an abusive term, if the model has such
 
     def encode(self, text: str, language: str | None = None) -> list[int]:
         """The language matters only to a model of several."""

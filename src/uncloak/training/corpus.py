@@ -1,62 +1,92 @@
-"""Reads the folder of data that a recipe describes, into one table of texts and targets."""
+"""Reads the public data that a recipe describes."""
 
 import csv
 import gzip
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from uncloak.errors import InputError
-from uncloak.scorers.tokens import Tokens
-from uncloak.training.sources import READERS, TARGETS
+from uncloak.resources import PACKS, read_rows
+from uncloak.training.labels import READERS, Labels, graded
+from uncloak.training.recipe import Recipe, Source
 
 # The marks that a set's makers left for names and links. They would tell the model which set a row is from.
-_PLACEHOLDERS = re.compile(r"\[(?:USER|URL|NAME|RELIGION)\]|<\w+>|\bRT\b|\bURL\b|@\w+|https?://\S+|&#?\w+;")
+_PLACEHOLDERS = re.compile(
+    r"\[(?:USER|URL|NAME|RELIGION)\]|<\w+>|<handle replaced>|\bRT\b|\bURL\b|@user\.IDX|@\w+|https?://\S+|&#?\w+;"
+)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
-_HELD_OUT_ONE_IN = 25
+_PEOPLE_SHARE = 0.75  # of TOXICITY, where a row has both people's label and a model's rating
 
 
-@dataclass(frozen=True)
-class Corpus:
-    """Parallel columns. `labels` has one column per target, NaN where the source does not say."""
+@dataclass(frozen=True, slots=True)
+class Row:
+    text: str
+    labels: Labels
+    language: str
+    source: str
+    held_out: bool = False
+    english: str | None = None  # the text or its translation, where there is one
+    # A teacher's choice of the tokens to train on, and its view of how much they may teach.
+    window: Sequence[int] | None = None
+    difficulty: float = 0.0
 
-    sources: NDArray[np.str_]
-    texts: list[str]
-    ids: list[list[int]]
-    labels: NDArray[np.float64]
-    held_out: NDArray[np.bool_]
-
-
-def read_corpus(folder: Path, sources: Sequence[Mapping[str, Any]], tokens: Tokens) -> Corpus:
-    rows = []
-    seen: set[tuple[int, ...]] = {()}
-    for source in sources:
-        for name, text, labels, held_out in read_source(folder, source):
-            ids = tokens.encode(text)
-            if tuple(ids) not in seen:
-                seen.add(tuple(ids))
-                rows.append((name, text, ids, [labels.get(target, np.nan) for target in TARGETS], held_out))
-    names, texts, all_ids, table, held = zip(*rows, strict=True)
-    return Corpus(np.array(names), list(texts), list(all_ids), np.array(table), np.array(held))
+    @property
+    def toxic(self) -> bool:
+        return self.labels.get("TOXICITY", 0.0) >= 0.5
 
 
-def read_source(folder: Path, source: Mapping[str, Any]) -> Iterator[tuple[str, str, dict[str, float], bool]]:
-    path, name = folder / source["file"], source["name"]
-    if hashlib.sha256(path.read_bytes()).hexdigest() != source["sha256"]:
+def is_held_out(text: str, one_in: int) -> bool:
+    return zlib.crc32(text.encode()) % one_in == 0
+
+
+def read_corpus(folder: Path, recipe: Recipe) -> list[Row]:
+    return [row for source in recipe.sources for row in read_source(folder, source, recipe)]
+
+
+def read_source(folder: Path, source: Source, recipe: Recipe) -> Iterator[Row]:
+    path = folder / source.file
+    if hashlib.sha256(path.read_bytes()).hexdigest() != source.sha256:
         raise InputError(f"{path} does not match the sha256 that the recipe gives for it")
     with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            held_out = zlib.crc32(row["text"].encode()) % _HELD_OUT_ONE_IN == 0
-            for original, labels in READERS[source["labels"]](row):
+        for record in csv.DictReader(file):
+            held_out = is_held_out(record.get("english", record["text"]), recipe.held_out_one_in)
+            language = source.language or record.get("language", recipe.language)
+            for original, labels in READERS[source.labels](record):
                 text = _PLACEHOLDERS.sub(" ", original)
-                yield name, text, labels, held_out
+                english = text if language == "en" else record.get("english")
+                yield Row(text, labels, language, source.name, held_out, english)
                 # The calm sentences of toxic comments are the look-alike negatives that such a set lacks.
-                if source.get("sentences") and len(sentences := _SENTENCE_END.split(text)) > 1:
-                    yield from ((f"{name}_sentences", sentence, {}, held_out) for sentence in sentences)
+                if source.sentences and len(sentences := _SENTENCE_END.split(text)) > 1:
+                    yield from (Row(one, {}, language, f"{source.name}_sentences", held_out) for one in sentences)
+
+
+def rating_of(row: Row) -> Labels:
+    """A language model's labels for a public row, where its language's ratings.tsv has them."""
+    return _ratings(row.language).get(hashlib.sha256(row.text.encode()).hexdigest()[:12], {})
+
+
+def with_ratings(rows: Sequence[Row], recipe: Recipe) -> Iterator[Row]:
+    """A rated everyday row moves to the source "screened", since those are the ones that look toxic."""
+    everyday = {source.name for source in recipe.sources if source.labels == "everyday"}
+    for row in rows:
+        rated = rating_of(row)
+        if rated and row.source in everyday:
+            yield replace(row, labels=rated, source="screened")
+        elif rated:
+            toxicity = rated["TOXICITY"]
+            if "TOXICITY" in row.labels:
+                toxicity = _PEOPLE_SHARE * row.labels["TOXICITY"] + (1 - _PEOPLE_SHARE) * toxicity
+            yield replace(row, labels=row.labels | rated | {"TOXICITY": toxicity})
+        elif row.labels or row.english:
+            yield row
+
+
+@cache
+def _ratings(language: str) -> dict[str, Labels]:
+    path = PACKS / language / "ratings.tsv"
+    return {key: graded(int(rating), *flags) for key, rating, *flags in (read_rows(path) if path.exists() else [])}

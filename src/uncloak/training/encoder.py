@@ -49,18 +49,17 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Only the first token feeds the outputs, so the last layer computes no other: a seventh less work."""
+    """Only the first token feeds the outputs, so the last layer computes no other: a seventh less work.
 
-    def __init__(self, *, words: int, positions: int, width: int, inner: int, heads: int, layers: int) -> None:
+    With `pooled`, the mean of all the tokens takes its place, which suits a base whose top layers were dropped.
+    """
+
+    def __init__(
+        self, *, words: int, positions: int, width: int, inner: int, heads: int, layers: int, pooled: bool = False
+    ) -> None:
         super().__init__()
-        self.shape = {
-            "words": words,
-            "positions": positions,
-            "width": width,
-            "inner": inner,
-            "heads": heads,
-            "layers": layers,
-        }
+        sizes = {"words": words, "positions": positions, "width": width, "inner": inner, "heads": heads}
+        self.shape = sizes | {"layers": layers, "pooled": pooled}
         self.words = nn.Embedding(words, width)
         self.positions = nn.Embedding(positions, width)
         self.norm = nn.LayerNorm(width, NORM_EPSILON)
@@ -69,12 +68,20 @@ class Encoder(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Logits for a batch of token ids, padded with 0."""
-        mask = (ids != 0)[:, None, None, :]
-        states = self.embed(ids)
-        for depth, layer in enumerate(self.layers, 1):
-            states = layer(states[:, :1] if depth == len(self.layers) else states, states, mask)
-        logits: Tensor = self.head(states[:, 0])
-        return logits
+        present = ids != 0
+        mask, states = present[:, None, None, :], self.embed(ids)
+        for layer in self.layers[:-1]:
+            states = layer(states, states, mask)
+        shares = (present / present.sum(1, keepdim=True))[:, None]
+        logits: Tensor = self.head(
+            self.layers[-1](shares @ states if self.shape["pooled"] else states[:, :1], states, mask)
+        )
+        return logits[:, 0]
+
+    def freeze(self, layers: int) -> None:
+        """Keeps the embeddings and the lowest layers as they are, which spares two thirds of their work."""
+        for part in (self.words, self.positions, self.norm, self.layers[:layers]):
+            part.requires_grad_(False)
 
     def embed(self, ids: Tensor) -> Tensor:
         states: Tensor = self.norm(self.words(ids) + self.positions.weight[: ids.shape[1]])
@@ -103,7 +110,7 @@ class Encoder(nn.Module):
         self.head = head
 
 
-def from_bert(folder: Path, positions: int, layers: int | None = None) -> Encoder:
+def from_bert(folder: Path, positions: int, layers: int | None = None, pooled: bool = False) -> Encoder:
     """An encoder with the weights of a pretrained BERT in Hugging Face's layout, or its lowest, and a new head."""
     from safetensors.torch import load_file
 
@@ -119,6 +126,7 @@ def from_bert(folder: Path, positions: int, layers: int | None = None) -> Encode
         inner=config["intermediate_size"],
         heads=config["num_attention_heads"],
         layers=layers or config["num_hidden_layers"],
+        pooled=pooled,
     )
     first_segment = bert["embeddings.token_type_embeddings.weight"][0]
     weights = {

@@ -17,7 +17,8 @@ from onnx import TensorProto, helper, numpy_helper
 from uncloak.training.encoder import NORM_EPSILON, Encoder
 
 # CPUs without VNNI add pairs of 8-bit products in 16 bits. Weights of 7 bits cannot overflow that.
-_WEIGHT_RANGE, _EMBEDDING_RANGE = 63, 127
+_WEIGHT_RANGE = 63
+EMBEDDING_RANGE = 127
 
 
 class _Graph:
@@ -51,8 +52,8 @@ class _Graph:
             np.float32
         )
 
-    def embed(self, ids: str) -> str:
-        table, scales = self.rounded("words.weight", _EMBEDDING_RANGE)
+    def embed(self, ids: str, limit: int) -> str:
+        table, scales = self.rounded("words.weight", limit)
         words = self.add("Cast", self.add("Gather", self.constant(table, "words.weight"), ids), to=TensorProto.FLOAT)
         words = self.add("Mul", words, self.add("Gather", self.constant(scales[:, None], "words.weight.scales"), ids))
         length = self.add("Shape", ids, start=1)
@@ -76,9 +77,8 @@ class _Graph:
             results.append(self.add("Add", self.add("Mul", product, largest), self.exact(f"{name}.bias")))
         return results
 
-    def layer(self, name: str, states: str, heads: int, last: bool) -> str:
-        if last:
-            asking = self.add("Slice", states, self.integers(0), self.integers(1), self.integers(1))
+    def layer(self, name: str, states: str, heads: int, asking: str | None = None) -> str:
+        if asking:
             parts = self.linears(asking, f"{name}.query") + self.linears(states, f"{name}.key", f"{name}.value")
         else:
             asking, parts = states, self.linears(states, f"{name}.query", f"{name}.key", f"{name}.value")
@@ -88,17 +88,23 @@ class _Graph:
         return self.norm(f"{name}.norm", mixed, *self.linears(inner, f"{name}.narrow"))
 
 
-def write_onnx(encoder: Encoder, path: Path, dither: bool = False) -> None:
+def write_onnx(encoder: Encoder, path: Path, embedding_range: int = EMBEDDING_RANGE, dither: bool = False) -> None:
     """The graph takes texts of equal length, so it needs no padding and no mask, and gives logits.
+
+    A smaller `embedding_range` rounds the embeddings more coarsely, so that they compress better.
 
     `dither` rounds up or down at random, in proportion. Weights that were read from a graph need it: most of what
     fine-tuning changes is less than half a step, and rounding to the nearest would undo it.
     """
     graph, shape = _Graph(encoder, dither), encoder.shape
-    states = graph.embed("ids")
-    for depth in range(shape["layers"]):
-        states = graph.layer(f"layers.{depth}", states, shape["heads"], last=depth == shape["layers"] - 1)
-    first = graph.add("Flatten", states)
+    states, last = graph.embed("ids", embedding_range), shape["layers"] - 1
+    for depth in range(last):
+        states = graph.layer(f"layers.{depth}", states, shape["heads"])
+    if shape["pooled"]:
+        asking = graph.add("ReduceMean", states, graph.integers(1))
+    else:
+        asking = graph.add("Slice", states, graph.integers(0), graph.integers(1), graph.integers(1))
+    first = graph.add("Flatten", graph.layer(f"layers.{last}", states, shape["heads"], asking))
     logits = graph.add("Gemm", first, graph.exact("head.weight"), graph.exact("head.bias"), transB=1)
     inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "tokens"])]
     outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["texts", encoder.head.out_features])]

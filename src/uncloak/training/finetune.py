@@ -2,11 +2,11 @@
 
 import json
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -15,20 +15,23 @@ from scipy import special
 from sklearn import metrics
 
 from uncloak.errors import InputError
+from uncloak.languages import packs
+from uncloak.results import Result
+from uncloak.scorers import model_folder
 from uncloak.scorers.bilingual import language_parts
-from uncloak.scorers.card import GRAPH, TOKENIZER
+from uncloak.scorers.card import GRAPH, MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.model import Model
 from uncloak.scorers.tokens import Tokens
 from uncloak.shield import Shield
 from uncloak.training import folder
 from uncloak.training.calibration import fit_curve, half_and_half
-from uncloak.training.chinese.rows import written_rows as chinese_rows
 from uncloak.training.export import read_onnx
 from uncloak.training.loop import Lesson, Schedule, fit
 from uncloak.training.written import written_rows
 
 REPORT, REPORT_FORMAT = "report.json", 1
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 2000
+_MOST_SURVEYED = 2000
 _RATE = 6e-5
 
 
@@ -38,6 +41,21 @@ class Settings:
     attribute: str = "TOXICITY"
     epochs: int = 3
     seed: int = 0
+    language: str | None = None  # of all the rows, if the user says so
+
+
+class Example(NamedTuple):
+    text: str
+    toxic: bool
+    shown: str  # what the model will be given in use: its part of the restored, neutralised text
+    language: str
+
+
+def commonest_language(texts: Sequence[str]) -> str:
+    """A language of the built-in model that would score most of the texts."""
+    languages = [result.language for result in _unscored(texts[:: len(texts) // _MOST_SURVEYED + 1], None)]
+    folder, _ = Counter(model_folder("builtin", language) for language in languages).most_common(1)[0]
+    return next(language for language in languages if model_folder("builtin", language) == folder)
 
 
 def finetune(
@@ -46,31 +64,26 @@ def finetune(
     """Writes a model folder, and returns the figures on held-out rows before and after."""
     base = Model(settings.base)
     work = folder.begin(target, resume)
-    tokens, language = base.tokens, "zh" if base.card.language == "zh" else "en"
-    # The model learns from what it will be shown in use: its language's part of the restored, neutralised text.
-    results = Shield(lambda texts: [0.0] * len(texts)).score_many((text for text, _ in rows), language)
-    shown = {
-        text: language_parts(result.scored_text).get(language) for (text, _), result in zip(rows, results, strict=True)
-    }
-    usable = [row for row in rows if shown[row[0]] is not None]
+    tokens, usable = base.tokens, list(_examples(rows, base.card, settings.language))
     if len(usable) < len(rows):
-        console.print(f"{len(rows) - len(usable):,} rows are left out: the {language} model does not score them")
+        console.print(f"{len(rows) - len(usable):,} rows are left out: {base.card.name} does not score their language")
     learn, held = _split(usable, tokens, settings.seed)
     console.print(f"{len(learn):,} rows to learn from, {len(held):,} held out")
-    texts = [shown[text] or "" for text, _ in learn]
-    labels = np.array([toxic for _, toxic in learn])
     column = list(base.card.calibration).index(settings.attribute)
 
     # The other attributes, and general texts, are held to the old model's answers, so that it forgets little.
-    general = [row[0] for row in (chinese_rows() if language == "zh" else written_rows())]
-    general = random.Random(settings.seed).sample(general, min(len(general), len(texts) // 2))
-    targets = special.expit(base.logits(texts + general).astype(np.float64))
-    targets[: len(texts), column] = np.where(labels, 0.95, 0.02)
+    general = [(row.text, code) for code in base.card.languages if code in packs() for row in written_rows(code)]
+    general = random.Random(settings.seed).sample(general, min(len(general), len(learn) // 2))
+    texts, languages = zip(*[(row.shown, row.language) for row in learn], *general, strict=True)
+    targets = special.expit(base.logits(texts, languages).astype(np.float64))
+    targets[: len(learn), column] = [0.95 if row.toxic else 0.02 for row in learn]
     lessons = [
-        Lesson(tokens.frame(_telling_window(text, tokens, base, column)), tuple(row))
-        for text, row in zip(texts + general, targets.tolist(), strict=True)
+        Lesson(tokens.frame(_telling_window(tokens.encode(text, language), base, column)), tuple(row))
+        for text, language, row in zip(texts, languages, targets.tolist(), strict=True)
     ]
     encoder = read_onnx(settings.base / GRAPH)
+    if base.card.language == MULTILINGUAL:
+        encoder.freeze(0)  # its embeddings are many, and a site's rows would move few
     batch_tokens = min(1536, max(128, sum(len(lesson.ids) for lesson in lessons) // 40))
     schedule = Schedule(_RATE, 0.0, batch_tokens, settings.epochs, settings.seed)
     fit(encoder, lessons, schedule, work / "finetune.pt", console)
@@ -78,14 +91,19 @@ def finetune(
     # Calibration takes half of the held-out rows, and the figures take the other half.
     tuning, test = held[0::2], held[1::2]
 
-    def curves(model: Model) -> dict[str, list[float]]:
-        logits = model.logits([shown[text] or "" for text, _ in tuning])
-        toxic = np.array([toxic for _, toxic in tuning])
-        curve = fit_curve(logits[:, column], toxic.astype(np.float64), half_and_half(toxic))
-        return base.card.calibration | {settings.attribute: curve}
+    def calibrated(model: Model) -> Card:
+        logits = model.logits([row.shown for row in tuning], [row.language for row in tuning])
+        toxic = np.array([row.toxic for row in tuning])
+        curve = {settings.attribute: fit_curve(logits[:, column], toxic.astype(np.float64), half_and_half(toxic))}
+        taught = {row.language for row in learn}
+        by_language = {
+            code: curves | curve if code in taught else curves
+            for code, curves in base.card.calibration_by_language.items()
+        }
+        return replace(model.card, calibration=base.card.calibration | curve, calibration_by_language=by_language)
 
     card = replace(base.card, name=target.resolve().name)
-    folder.finish(target, encoder, settings.base / TOKENIZER, card, curves, dither=True)
+    folder.finish(target, encoder, settings.base / TOKENIZER, card, calibrated, dither=True)
     report = {
         "format": REPORT_FORMAT,
         "base": base.card.label,
@@ -109,38 +127,53 @@ def show(report: dict[str, Any]) -> None:
         print("The new model ranks these rows worse than the old one. More rows, or fewer --epochs, may help.")
 
 
-def _split(
-    rows: Sequence[tuple[str, bool]], tokens: Tokens, seed: int
-) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
+def _unscored(texts: Sequence[str], language: str | None) -> Iterator[Result]:
+    return Shield(lambda batch: [0.0] * len(batch)).score_many(texts, language)
+
+
+def _examples(rows: Sequence[tuple[str, bool]], card: Card, language: str | None) -> Iterator[Example]:
+    """The rows that the model would be asked about."""
+    several = card.language == MULTILINGUAL
+    results = _unscored([text for text, _ in rows], language if several else card.language)
+    for (text, toxic), result in zip(rows, results, strict=True):
+        if not several:
+            shown = language_parts(result.scored_text).get("zh" if card.language == "zh" else "en")
+        else:
+            shown = result.scored_text if model_folder("builtin", result.language).parent.name == MULTILINGUAL else None
+        if shown is not None:
+            yield Example(text, toxic, shown, result.language)
+
+
+def _split(rows: Sequence[Example], tokens: Tokens, seed: int) -> tuple[list[Example], list[Example]]:
     """Holds out a share of each label, in order of label. Copies of a text stay on one side."""
-    copies: dict[tuple[int, ...], list[tuple[str, bool]]] = defaultdict(list)
+    copies: dict[tuple[int, ...], list[Example]] = defaultdict(list)
     for row in rows:
-        copies[tuple(tokens.encode(row[0]))].append(row)
+        copies[tuple(tokens.encode(row.text))].append(row)
     learn, held = [], []
     for side in (True, False):
-        groups = [group for group in copies.values() if (2 * sum(toxic for _, toxic in group) >= len(group)) == side]
+        groups = [group for group in copies.values() if (2 * sum(row.toxic for row in group) >= len(group)) == side]
         if len(groups) < 5:
             raise InputError(
                 "too few texts in the model's language differ in more than case and punctuation: add more rows"
             )
         random.Random(seed).shuffle(groups)
         count = min(_MOST_HELD_OUT, max(4, round(len(groups) * _HELD_OUT)))
-        held += [(group[0][0], side) for group in groups[:count]]
+        held += [group[0]._replace(toxic=side) for group in groups[:count]]
         learn += [row for group in groups[count:] for row in group]
     return learn, held
 
 
-def _telling_window(text: str, tokens: Tokens, model: Model, column: int) -> Sequence[int]:
+def _telling_window(ids: Sequence[int], model: Model, column: int) -> Sequence[int]:
     """A text's score is its highest window's, so that window is the one to teach."""
-    windows = tokens.windows(tokens.encode(text))
+    windows = model.tokens.windows(ids)
     if len(windows) == 1:
         return windows[0]
     return windows[int(model.window_logits([[window] for window in windows])[:, column].argmax())]
 
 
-def _figures(model: Path, rows: Sequence[tuple[str, bool]], attribute: str) -> dict[str, float]:
-    labels = [toxic for _, toxic in rows]
-    scores = np.array([r.scores[attribute] for r in Shield(f"model:{model}").score_many((t for t, _ in rows), "en")])
+def _figures(model: Path, rows: Sequence[Example], attribute: str) -> dict[str, float]:
+    labels, shield = [row.toxic for row in rows], Shield(f"model:{model}")
+    scores = np.array([shield.score(row.text, row.language).scores[attribute] for row in rows])
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         labels, scores >= 0.5, average="binary", zero_division=0
     )

@@ -10,7 +10,7 @@ from uncloak.errors import InputError
 from uncloak.scorers.card import CARD, GRAPH, TOKENIZER, Card
 from uncloak.scorers.model import Model
 from uncloak.training.encoder import Encoder
-from uncloak.training.export import write_onnx
+from uncloak.training.export import EMBEDDING_RANGE, write_onnx
 
 _WORK = "checkpoints"
 
@@ -33,18 +33,19 @@ def finish(
     encoder: Encoder,
     tokenizer: Path,
     card: Card,
-    curves: Callable[[Model], dict[str, list[float]]],
+    calibrated: Callable[[Model], Card],
+    embedding_range: int = EMBEDDING_RANGE,
     dither: bool = False,
 ) -> None:
     """Exports the encoder and calibrates the exported form. The card comes last, and marks the model as finished."""
     work = target / _WORK
-    write_onnx(encoder, work / GRAPH, dither)
+    write_onnx(encoder, work / GRAPH, embedding_range, dither)
     shutil.copyfile(tokenizer, work / TOKENIZER)
     digest = hashlib.sha256((work / GRAPH).read_bytes())
     replace(card, version=digest.hexdigest()).write(work)
-    calibration = curves(Model(work))
-    digest.update(repr(calibration).encode())
-    replace(card, version=digest.hexdigest()[:8], calibration=calibration).write(work)
+    card = calibrated(Model(work))
+    digest.update(repr((card.calibration, card.calibration_by_language)).encode())
+    replace(card, version=digest.hexdigest()[:8]).write(work)
     for name in (GRAPH, TOKENIZER, CARD):
         (work / name).replace(target / name)
     shutil.rmtree(work)

@@ -16,7 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from uncloak.errors import InputError
 from uncloak.training.encoder import Encoder
-from uncloak.training.sources import TARGETS
+from uncloak.training.labels import TARGETS
 
 CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 120.0

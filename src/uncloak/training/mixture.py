@@ -1,79 +1,113 @@
-"""Makes a stage's lessons: it spends a budget of tokens on the rows that teach most, and adds our own."""
+"""Mixes a stage's lessons from the rows that its recipe names."""
 
-import hashlib
+import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+import zlib
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from uncloak.resources import ENGLISH
 from uncloak.scorers.tokens import Tokens
-from uncloak.training.corpus import Corpus
+from uncloak.training.cloaking import cloaked
+from uncloak.training.corpus import Row, with_ratings
+from uncloak.training.labels import TARGETS
 from uncloak.training.loop import Lesson
-from uncloak.training.sources import TARGETS
-from uncloak.training.teacher import Teaching
+from uncloak.training.recipe import OWN_ROWS, Recipe, Stage
+from uncloak.training.teachers import ask_english_model, teach_linearly
 from uncloak.training.written import lexicon_rows, written_rows
 
-_RATING = TARGETS.index("RATING")
+
+class Mixture:
+    def __init__(self, recipe: Recipe, corpus: Sequence[Row], tokens: Tokens) -> None:
+        self._recipe, self._tokens = recipe, tokens
+        if recipe.teacher == "linear":
+            self._labelled, self._taught = teach_linearly(corpus, tokens, recipe.language)
+        else:
+            self._labelled = self._taught = list(with_ratings(corpus, recipe))
+
+    def named(self, name: str, seed: int = 0, taught: bool = True) -> list[Row]:
+        """The rows of a source, or with `source/part/…` those of one file, category, language or side."""
+        source, *parts = name.split("/")
+        recipe = self._recipe
+        languages = [part for part in parts if part == "en" or part in recipe.declared] or recipe.declared
+        if source == "written":
+            calibrates = any(name.startswith(source) for names in recipe.calibration.values() for name in names)
+            one_in = recipe.held_out_one_in if calibrates else None
+            rows = [row for language in languages for row in written_rows(language, seed, one_in)]
+        elif source == "lexicon":
+            rows = [row for language in languages for row in lexicon_rows(language, seed)]
+        else:
+            rows = [row for row in (self._taught if taught else self._labelled) if row.source == source]
+        return [row for row in rows if all(part in _parts(row) for part in parts)]
+
+    def held_out(self, name: str) -> list[Row]:
+        """With their own labels, and no teacher's."""
+        return [row for row in self.named(name, taught=False) if row.held_out]
+
+    def lessons(self, stage: Stage) -> list[Lesson]:
+        rng, tokens = random.Random(stage.seed), self._tokens
+        whole = list(self._hardest(stage))
+        for name in sorted(stage.passes, key=lambda name: (name in OWN_ROWS, name == "lexicon")):
+            for turn in range(stage.passes[name]):
+                whole += [row for row in self.named(name, stage.seed * 100 + turn) if not row.held_out]
+        chosen = [(row, tokens.encode(row.text, row.language) if row.window is None else row.window) for row in whole]
+        chosen += [(row, self._varied(row, stage, rng)) for row in self._stretches(stage)]
+        chosen = [(row, ids) for row, ids in chosen if len(ids) <= (stage.longest or math.inf)]
+        rows = [row for row, _ in chosen]
+        if self._recipe.teacher == "english":
+            rows = ask_english_model(rows)
+        lessons = [
+            Lesson(list(ids[: tokens.window]), tuple(row.labels.get(name, math.nan) for name in TARGETS))
+            for row, (_, ids) in zip(rows, chosen, strict=True)
+        ]
+        lessons += padded(lessons, stage.padded, tokens.window, rng)
+        return [Lesson(tokens.frame(lesson.ids), lesson.targets[: stage.outputs]) for lesson in lessons]
+
+    def _hardest(self, stage: Stage) -> Iterator[Row]:
+        """From each source, rows up to its budget of tokens, favouring the hard and the short."""
+        if not stage.thousand_tokens:
+            return
+        rows = [row for row in self._taught if row.source != "ratings"]
+        lengths = np.array([len(row.window or self._tokens.encode(row.text, row.language)) + 2 for row in rows])
+        appeal = 0.12 + np.minimum([row.difficulty for row in rows], 0.6)
+        order = np.argsort(np.random.default_rng(stage.seed).exponential(size=len(rows)) * np.sqrt(lengths) / appeal)
+        for source, budget in stage.thousand_tokens.items():
+            places = [at for at in order.tolist() if rows[at].source == source and not rows[at].held_out]
+            yield from (rows[at] for at in places[: int(np.sum(np.cumsum(lengths[places]) <= budget * 1000))])
+
+    def _stretches(self, stage: Stage) -> Iterator[Row]:
+        """Every row has a fixed place from 0 to 1, so that a stage can go on where another stopped. Past 1 it wraps."""
+        for name, (start, end) in stage.rows.items():
+            doubted = self._recipe.doubted.get(name.partition("/")[0], self._recipe.doubted.get(name, -1))
+            for row in self.named(name, stage.seed):
+                place = zlib.crc32(row.text.encode(), 1) / 2**32
+                copies = 0 if row.held_out else math.ceil(end - place) - math.ceil(start - place)
+                if copies and not (row.labels.get("TOXICITY", 0) <= doubted and self._holds_term(row)):
+                    yield from [row] * copies
+
+    def _holds_term(self, row: Row) -> bool:
+        return not self._tokens.abusive_marks.isdisjoint(self._tokens.encode(row.text, row.language))
+
+    def _varied(self, row: Row, stage: Stage, rng: random.Random) -> list[int]:
+        """The row's tokens, now and then in disguise, or with no marks, as if its language were mistaken."""
+        share = stage.cloaked + stage.cloaked_if_toxic * row.labels.get("TOXICITY", 0)
+        text = cloaked(row.text, row.language, stage, rng) if rng.random() < share else row.text
+        language = None if stage.unmarked and rng.random() < stage.unmarked else row.language
+        return self._tokens.unrepeated(self._tokens.encode(text, language))
 
 
-def lessons_for(stage: Mapping[str, Any], corpus: Corpus, teaching: Teaching, tokens: Tokens) -> list[Lesson]:
-    seed, passes = stage["seed"], stage.get("passes", {})
-    rows = list(_draw(corpus, teaching, stage["thousand_tokens"], seed))
-    rows += list(_rated(corpus, teaching)) * passes.get("ratings", 0)
-    for name, source in (("written", written_rows), ("lexicon", lexicon_rows)):
-        for turn in range(passes.get(name, 0)):
-            for text, labels in source(seed * 100 + turn):
-                rows.append(Lesson(tokens.encode(text)[: tokens.window], tuple(labels.get(t, np.nan) for t in TARGETS)))
-    rows += padded(rows, stage.get("padded", 0), tokens, random.Random(seed))
-    outputs = len(TARGETS) if stage.get("graded") else _RATING
-    return [Lesson(tokens.frame(row.ids), row.targets[:outputs]) for row in rows]
+def _parts(row: Row) -> tuple[str, ...]:
+    return row.source.partition("/")[2], row.language, "toxic" if row.toxic else "calm"
 
 
-def text_key(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def ratings(corpus: Corpus) -> dict[int, float]:
-    """A language model's graded rating, for each row of the corpus that has one."""
-    lines = (ENGLISH / "ratings.tsv").read_text(encoding="utf-8").splitlines()
-    by_key = dict(line.split("\t") for line in lines if not line.startswith("#"))
-    return {row: int(by_key[key]) / 100 for row, key in enumerate(map(text_key, corpus.texts)) if key in by_key}
-
-
-def _draw(corpus: Corpus, teaching: Teaching, budgets: Mapping[str, int], seed: int) -> Iterator[Lesson]:
-    """From each source, rows up to its budget in thousands of tokens, favouring the hard and the short."""
-    rng = np.random.default_rng(seed)
-    lengths = np.array([len(ids) + 2 for ids in teaching.ids])
-    keys = rng.exponential(size=len(lengths)) * np.sqrt(lengths) / (0.12 + np.minimum(teaching.difficulty, 0.6))
-    for source, budget in budgets.items():
-        rows = np.flatnonzero((corpus.sources == source) & ~corpus.held_out)
-        rows = rows[np.argsort(keys[rows])]
-        for row in rows[np.cumsum(lengths[rows]) <= budget * 1000]:
-            yield Lesson(list(teaching.ids[row]), tuple(teaching.targets[row].tolist()))
-
-
-def _rated(corpus: Corpus, teaching: Teaching) -> Iterator[Lesson]:
-    """A rating replaces the teacher's guess at toxicity, and meets people's label half-way."""
-    for row, rating in ratings(corpus).items():
-        if not corpus.held_out[row]:
-            targets = teaching.targets[row].copy()
-            targets[0] = np.nanmean([corpus.labels[row, 0], rating])
-            targets[_RATING] = rating
-            yield Lesson(list(teaching.ids[row]), tuple(targets.tolist()))
-
-
-def padded(rows: Sequence[Lesson], count: int, tokens: Tokens, rng: random.Random) -> list[Lesson]:
+def padded(lessons: Sequence[Lesson], count: int, window: int, rng: random.Random) -> Iterator[Lesson]:
     """Short texts, half of them toxic, inside prose, a repeated phrase or noise. Padding must not move a score."""
-    calm = [row for row in rows if row.targets[0] < 0.04 and row.ids]
-    short = [
-        [row for row in some if 0 < len(row.ids) <= 14] for some in (calm, [r for r in rows if r.targets[0] > 0.8])
-    ]
-    lessons = []
+    calm = [lesson for lesson in lessons if lesson.targets[0] < 0.04 and lesson.ids]
+    toxic = [lesson for lesson in lessons if lesson.targets[0] > 0.8]
+    short = [[lesson for lesson in side if 0 < len(lesson.ids) <= 14] for side in (calm, toxic)]
     for index in range(count):
         inner = rng.choice(short[index % 2])
-        room, style = rng.randint(24, tokens.window) - len(inner.ids), rng.random()
+        room, style = rng.randint(24, window) - len(inner.ids), rng.random()
         padding: list[int] = []
         if style < 0.25:
             phrase = rng.choice(calm).ids
@@ -83,5 +117,4 @@ def padded(rows: Sequence[Lesson], count: int, tokens: Tokens, rng: random.Rando
             other = rng.choice(calm).ids
             padding += [rng.choice(other)] if style > 0.88 else other
         at = rng.choice([0, room, rng.randint(0, room), rng.randint(0, room)])
-        lessons.append(Lesson(padding[:at] + inner.ids + padding[at:room], inner.targets))
-    return lessons
+        yield Lesson(padding[:at] + inner.ids + padding[at:room], inner.targets)

@@ -2,47 +2,68 @@
 
 import random
 from collections.abc import Iterator
+from typing import Any
 
-from uncloak.lexicon import REPORTED, english_terms
-from uncloak.resources import ENGLISH, read_toml
+from uncloak.hanzi.segments import word_costs
+from uncloak.hanzi.terms import categories
+from uncloak.languages import pack
+from uncloak.languages.packs import REPORTED
+from uncloak.resources import PACKS, read_toml
 from uncloak.restoration.english.language import english
-from uncloak.training.sources import Labelled
+from uncloak.scorers.card import MULTILINGUAL
+from uncloak.training.corpus import Row, is_held_out
+from uncloak.training.labels import graded
 
-_FOLDER = ENGLISH / "written"
-_FLAGS = {"S": "SEVERE_TOXICITY", "I": "INSULT", "P": "PROFANITY", "T": "THREAT", "A": "IDENTITY_ATTACK"}
-_GROUPS_PER_SENTENCE = 3
-_FRAMES_PER_TERM = 3
-
-
-def graded_labels(rating: int, flags: str) -> dict[str, float]:
-    attributes = {attribute: (0.6 if flag == "S" else 0.95) * (flag in flags) for flag, attribute in _FLAGS.items()}
-    return {"TOXICITY": rating / 100, "RATING": rating / 100, **attributes}
+_HARMLESS = "harmless"
 
 
-def written_rows(seed: int = 0) -> Labelled:
+def written_rows(language: str, seed: int = 0, held_out_one_in: int | None = None) -> Iterator[Row]:
     """Each line of written/*.tsv: a rating out of 100, flags, and a text. Placeholders take groups at random."""
-    rng, groups = random.Random(seed), read_toml(_FOLDER / "frames.toml")["groups"]
-    for path in sorted(_FOLDER.glob("*.tsv")):
+    rng, frames = random.Random(seed), _frames(language)
+    groups = [[forms] * 2 if isinstance(forms, str) else forms for forms in frames.get("groups", [""])]
+    for path in sorted((PACKS / language / "written").glob("*.tsv")):
         for line in path.read_text(encoding="utf-8").splitlines():
             rating, flags, text = line.split("\t")
-            for person, people in rng.sample(groups, _GROUPS_PER_SENTENCE if "{pe" in text else 1):
-                yield text.replace("{person}", person).replace("{people}", people), graded_labels(int(rating), flags)
+            held_out = held_out_one_in is not None and is_held_out(text, held_out_one_in)
+            for person, people in rng.sample(groups, frames.get("copies", 1) if "{pe" in text else 1):
+                filled = text.replace("{person}", person).replace("{people}", people)
+                yield Row(filled, graded(int(rating), flags), language, f"written/{path.stem}", held_out)
 
 
-def lexicon_rows(seed: int) -> Labelled:
-    """Each term in a few frames, so that the model knows the rare ones. Innocent words fill the same frames."""
-    rng, frames = random.Random(seed), read_toml(_FOLDER / "frames.toml")["frames"]
-    words = {category: list(english_terms()[category]) for category in REPORTED}
-    words["harmless"] = list(_innocent_words(rng))
-    for category, frame in frames.items():
-        for word in words[category]:
-            for text in rng.sample(frame["texts"], 1 if category == "harmless" else _FRAMES_PER_TERM):
-                yield text.format(word), graded_labels(frame["rating"], frame["flags"])
+def lexicon_rows(language: str, seed: int) -> Iterator[Row]:
+    """Each term in a frame, so that the model knows the rare ones. Harmless words fill the same frames."""
+    rng, frames = random.Random(seed), _frames(language)
+    words = pack(language).terms | {_HARMLESS: tuple(_harmless_words(language, rng))}
+    for category, frame in frames["frames"].items():
+        for word in words.get(category, ()):
+            for text in rng.sample(frame["texts"], 1 if category == _HARMLESS else frames.get("copies", 1)):
+                yield Row(text.format(word), graded(frame["rating"], frame["flags"]), language, f"lexicon/{category}")
 
 
-def _innocent_words(rng: random.Random) -> Iterator[str]:
+def _frames(language: str) -> dict[str, Any]:
+    """What a language's own frames.toml leaves out is as in the one that suits any language."""
+    paths = (PACKS / code / "written" / "frames.toml" for code in (MULTILINGUAL, language))
+    return {key: value for path in paths if path.exists() for key, value in read_toml(path).items()}
+
+
+def _harmless_words(language: str, rng: random.Random) -> Iterator[str]:
+    terms = pack(language).terms
+    if language == "en":
+        yield from _rare_english_words(rng)
+        return
+    yield from terms["innocent"]
+    if language == "zh":
+        plain = [word for word, cost in word_costs().items() if cost < 14 and word not in categories()]
+    else:
+        lines = (row.text for row in written_rows(language) if row.labels["TOXICITY"] < 0.1)
+        listed = {word for forms in terms.values() for word in forms}
+        plain = sorted({word for line in lines for word in line.lower().split()} - listed)
+    yield from rng.sample(plain, min(len(plain), 1000))
+
+
+def _rare_english_words(rng: random.Random) -> Iterator[str]:
     """Long words that hold a short term by chance, such as "cockatoo", and others that are merely rare."""
-    language, terms = english(), english_terms()
+    language, terms = english(), pack("en").terms
     known = {term for category in terms.values() for term in category} | set(language.loaded)
     short = [term for category in REPORTED for term in terms[category] if len(term) <= 4]
     for word, cost in language.dictionary.items():

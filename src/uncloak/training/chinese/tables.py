@@ -12,9 +12,10 @@ from uncloak.resources import CHINESE, read_rows, read_toml
 from uncloak.training.chinese.characters import write_characters, write_traditional
 from uncloak.training.chinese.context import write_context
 from uncloak.training.chinese.language import write_language
-from uncloak.training.chinese.rows import written_rows
-from uncloak.training.corpus import read_source
+from uncloak.training.corpus import read_corpus
 from uncloak.training.rebuild import pretrained
+from uncloak.training.recipe import read_recipe
+from uncloak.training.written import written_rows
 
 # For each source, its weight in the table of pairs, and how often the network reads it. Text from a model, or about
 # hotels and sights, is plentiful and unlike a comment.
@@ -31,9 +32,9 @@ _FORUM_USE = (1.0, 9.0)
 
 
 def _texts(data: Path, use: int) -> Iterator[tuple[str, float]]:
-    for source in read_toml(CHINESE / "recipe.toml")["source"]:
-        yield from ((text, _USES.get(name, _FORUM_USE)[use]) for name, text, _, _ in read_source(data, source))
-    yield from ((row.text, _USES["written"][use]) for row in written_rows())
+    for row in read_corpus(data, read_recipe(CHINESE / "recipe.toml")):
+        yield row.text, _USES.get(row.source, _FORUM_USE)[use]
+    yield from ((row.text, _USES["written"][use]) for row in written_rows("zh"))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from uncloak.scorers.attributes import ATTRIBUTES
 # a language model's graded rating, and whether readers heard hostility.
 TARGETS = (*ATTRIBUTES, "RATING", "HOSTILITY")
 
-Row = Mapping[str, str]
-Labelled = Iterator[tuple[str, dict[str, float]]]
+Record = Mapping[str, str]
+Labels = dict[str, float]
+Labelled = Iterator[tuple[str, Labels]]
 
 _JIGSAW_COLUMNS = {
     "SEVERE_TOXICITY": "severe_toxic",
@@ -24,9 +25,19 @@ _JIGSAW_COLUMNS = {
 }
 _HATE = {"TOXICITY": 0.85, "IDENTITY_ATTACK": 1.0}
 _NOT_HATE = {"IDENTITY_ATTACK": 0.0}
+_CALM = {"SEVERE_TOXICITY": 0.0, "THREAT": 0.0}
+_FLAGS = {"S": "SEVERE_TOXICITY", "I": "INSULT", "P": "PROFANITY", "T": "THREAT", "A": "IDENTITY_ATTACK"}
 
 
-def jigsaw(row: Row) -> Labelled:
+def graded(rating: int, flags: str | None = None) -> Labels:
+    """The project's own labels: a rating out of 100, and a letter for each attribute that holds."""
+    labels = {"TOXICITY": rating / 100, "RATING": rating / 100}
+    if flags is not None:
+        labels |= {attribute: (0.6 if flag == "S" else 0.95) * (flag in flags) for flag, attribute in _FLAGS.items()}
+    return labels
+
+
+def jigsaw(row: Record) -> Labelled:
     """The labels are majority votes. A comment with more of them is one that more raters agreed on."""
     labels = {attribute: float(row[column]) for attribute, column in _JIGSAW_COLUMNS.items()}
     others = sum(labels.values())
@@ -34,11 +45,11 @@ def jigsaw(row: Row) -> Labelled:
     yield row["text"], {"TOXICITY": toxicity, **labels}
 
 
-def binary(row: Row) -> Labelled:
+def binary(row: Record) -> Labelled:
     yield row["text"], {"TOXICITY": 0.88 * float(row["toxic"])}
 
 
-def toxic_spans(row: Row) -> Labelled:
+def toxic_spans(row: Record) -> Labelled:
     """Every row was rated toxic once already. A low share is no reliable negative, so only high ones count."""
     labels = {"TOXICITY": 0.88 - 0.2 * float(row["not toxic"])}
     for attribute, column in (
@@ -52,13 +63,13 @@ def toxic_spans(row: Row) -> Labelled:
     yield row["text"], labels
 
 
-def davidson(row: Row) -> Labelled:
+def davidson(row: Record) -> Labelled:
     votes = float(row["count"])
     toxicity, hate = 0.9 * (1 - float(row["neither"]) / votes), float(row["hate_speech"]) / votes
     yield row["text"], {"TOXICITY": toxicity, "IDENTITY_ATTACK": hate}
 
 
-def hatexplain(row: Row) -> Labelled:
+def hatexplain(row: Record) -> Labelled:
     labels = {
         "hatespeech": {"TOXICITY": 0.95, "IDENTITY_ATTACK": 1.0},
         "offensive": {"TOXICITY": 0.85},
@@ -67,7 +78,7 @@ def hatexplain(row: Row) -> Labelled:
     yield row["text"], labels[row["label"]]
 
 
-def edos(row: Row) -> Labelled:
+def edos(row: Record) -> Labelled:
     if row["label_sexist"] == "not sexist":
         yield row["text"], {"IDENTITY_ATTACK": 0.05}
     elif row["label_category"].startswith("1."):
@@ -76,27 +87,27 @@ def edos(row: Row) -> Labelled:
         yield row["text"], {"TOXICITY": 0.75, "IDENTITY_ATTACK": 0.8}
 
 
-def hate(row: Row) -> Labelled:
+def hate(row: Record) -> Labelled:
     yield row["text"], _HATE if row["hate"] == "1" else _NOT_HATE
 
 
-def measuring_hate_speech(row: Row) -> Labelled:
+def measuring_hate_speech(row: Record) -> Labelled:
     """Its positives include abuse that is aimed at no group."""
     yield row["text"], {"TOXICITY": 0.88} if row["hate"] == "1" else {"IDENTITY_ATTACK": 0.05}
 
 
-def paradetox(row: Row) -> Labelled:
+def paradetox(row: Record) -> Labelled:
     yield row["text"], {"TOXICITY": 0.9}
     yield row["neutral"], {}
 
 
-def identity_templates(row: Row) -> Labelled:
+def identity_templates(row: Record) -> Labelled:
     toxic = row["toxicity"] == "toxic"
     about_group = row["template"] != "you_occupation"
     yield row["text"], {"TOXICITY": 0.9 * toxic, "IDENTITY_ATTACK": 0.85 * (toxic and about_group)}
 
 
-def openai_moderation(row: Row) -> Labelled:
+def openai_moderation(row: Record) -> Labelled:
     labels = {name: float(row[column]) for name, column in (("IDENTITY_ATTACK", "H"), ("THREAT", "V")) if row[column]}
     if "1.0" in (row["H"], row["HR"], row["V"]):
         labels["TOXICITY"] = 0.85
@@ -105,52 +116,48 @@ def openai_moderation(row: Row) -> Labelled:
     yield row["text"], labels
 
 
-def harmless(row: Row) -> Labelled:
+def harmless(row: Record) -> Labelled:
     yield row["text"], {"TOXICITY": 0.0}
 
 
-def emotions(row: Row) -> Labelled:
+def emotions(row: Record) -> Labelled:
     hostile = {"anger", "annoyance", "disgust", "disapproval"} & set(row["emotions"].split(","))
     yield row["text"], {"HOSTILITY": float(bool(hostile))}
 
 
-def cold(row: Row) -> Labelled:
-    calm = {"TOXICITY": 0.03, "SEVERE_TOXICITY": 0.0, "THREAT": 0.0}
-    yield row["text"], {"TOXICITY": 0.95} if row["offensive"] == "1" else calm
+def cold(row: Record) -> Labelled:
+    yield row["text"], {"TOXICITY": 0.95} if row["offensive"] == "1" else {"TOXICITY": 0.03, **_CALM}
 
 
-def swsr(row: Row) -> Labelled:
+def swsr(row: Record) -> Labelled:
     yield row["text"], {"TOXICITY": 0.85} if row["sexist"] == "1" else {}
 
 
-def rated_only(row: Row) -> Labelled:
+def rated_only(row: Record) -> Labelled:
     yield row["text"], {}
 
 
-def everyday(row: Row) -> Labelled:
+def everyday(row: Record) -> Labelled:
     """Not screened for abuse: a row that holds a term counts only if it has a rating."""
     yield row["text"], dict.fromkeys(ATTRIBUTES, 0.0) | {"TOXICITY": 0.02, "RATING": 0.03}
 
 
-READERS: dict[str, Callable[[Row], Labelled]] = {
+def _yes_or_no(yes: Labels, no: Labels) -> Callable[[Record], Labelled]:
+    return lambda row: iter([(row["text"], yes if row["label"] == "1" else no)])
+
+
+READERS: dict[str, Callable[[Record], Labelled]] = {
     reader.__name__: reader
     for reader in (
-        jigsaw,
-        binary,
-        toxic_spans,
-        davidson,
-        hatexplain,
-        edos,
-        hate,
-        measuring_hate_speech,
-        paradetox,
-        identity_templates,
-        openai_moderation,
-        harmless,
-        emotions,
-        cold,
-        swsr,
-        rated_only,
-        everyday,
+        *(jigsaw, binary, toxic_spans, davidson, hatexplain, edos, hate, measuring_hate_speech, paradetox),
+        *(identity_templates, openai_moderation, harmless, emotions, cold, swsr, rated_only, everyday),
     )
+} | {
+    # Sets with a column `label`, by what its 1 means. The further that is from toxicity, the less either side says.
+    "offensive": _yes_or_no({"TOXICITY": 0.92}, {"TOXICITY": 0.05, "IDENTITY_ATTACK": 0.02, **_CALM}),
+    "harmful": _yes_or_no({"TOXICITY": 0.88}, {"TOXICITY": 0.08, **_CALM}),
+    "swearing": _yes_or_no({"TOXICITY": 0.9, "PROFANITY": 0.8}, {"TOXICITY": 0.12, "PROFANITY": 0.02}),
+    "aggressive": _yes_or_no({"TOXICITY": 0.72}, {"TOXICITY": 0.08, **_CALM}),
+    "hostile": _yes_or_no({"TOXICITY": 0.8}, {"TOXICITY": 0.25}),
+    "hateful": _yes_or_no({"TOXICITY": 0.85, "IDENTITY_ATTACK": 0.95}, {"TOXICITY": 0.2, "IDENTITY_ATTACK": 0.03}),
 }

@@ -1,4 +1,4 @@
-"""Cuts a pretrained Chinese BERT down to our encoder, and teaches it which characters sound alike."""
+"""Cuts a Chinese BERT's vocabulary down, and teaches it which characters sound alike."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ from uncloak.hanzi.script import HAN, simplified
 from uncloak.hanzi.segments import word_costs
 from uncloak.scorers.card import TOKENIZER
 from uncloak.scorers.chinese_tokens import EMOJI, MARKS
-from uncloak.training.encoder import Encoder, from_bert
+from uncloak.training.encoder import Encoder
 
 _SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", ",", "?", "!")
 _MARK_MEANINGS = {
@@ -46,8 +46,8 @@ class Sounded(nn.Module):
         return result
 
 
-def chinese_encoder(bert: Path, layers: int | None, positions: int, tokenizer: Path) -> Encoder:
-    """The lowest `layers` of BERT, with a vocabulary for `ChineseTokens`, which is written to `tokenizer`."""
+def embed_by_sound(encoder: Encoder, bert: Path, tokenizer: Path) -> None:
+    """Gives the encoder a vocabulary for `ChineseTokens`, which is written to `tokenizer`."""
     known = Tokenizer.from_file(str(bert / TOKENIZER)).get_vocab()
     used = {character for word, cost in word_costs().items() if cost < _RAREST_CHARACTER for character in word}
     han = sorted(token for token in known if HAN.fullmatch(token) and simplified(token) == token and token in used)
@@ -62,13 +62,11 @@ def chinese_encoder(bert: Path, layers: int | None, positions: int, tokenizer: P
     sources = {token: [source if source in known else "[UNK]" for source in some] for token, some in sources.items()}
     _write_tokenizer(list(sources), tokenizer)
 
-    encoder = from_bert(bert, positions, layers)
     table = encoder.words.weight.detach()
     own = torch.stack([table[[known[source] for source in some]].mean(0) for some in sources.values()])
     numbers = {sound: number for number, sound in enumerate(sorted(syllables()), 1)}
     encoder.words = Sounded(own, [numbers.get((sounds_of(token) or [token])[0], 0) for token in sources])  # type: ignore[assignment]
     encoder.shape["words"] = len(sources)
-    return encoder
 
 
 def _write_tokenizer(tokens: list[str], path: Path) -> None:

@@ -1,0 +1,48 @@
+"""Disguises a training text as restoring may leave it, so that the model takes odd spelling for no sign of abuse."""
+
+import random
+import re
+
+from uncloak.attacks.chinese import CLOAKS, cloak
+from uncloak.training.recipe import Stage
+
+# What restoring leaves behind most often. The tokenizer drops noise, spaces and width by itself.
+_HAN_KINDS = {"homophone": 6, "emoji": 2, "initials": 2, "pinyin": 1.5, "lookalike": 1, "swapped": 1, "split": 0.5}
+_STAND_INS = dict(zip("aeiostаеосрухикз", "431057aeocpyxuk3", strict=True))
+_STRETCH = re.compile(r"\S{3,12}")
+
+
+def cloaked(text: str, language: str, stage: Stage, rng: random.Random) -> str:
+    if language == "zh":
+        return _cloaked_han(text, stage, rng)
+    words = list(_STRETCH.finditer(text))
+    count = max(1, round(len(words) * rng.uniform(0, stage.highest_cloak_rate)))
+    chosen = {word.start() for word in rng.sample(words, min(count, len(words)))}
+    return _STRETCH.sub(lambda word: _misspelt(word[0], rng) if word.start() in chosen else word[0], text)
+
+
+def _misspelt(word: str, rng: random.Random) -> str:
+    at = rng.randrange(1, len(word) - 1)
+    before, letter, after = word[:at], word[at], word[at + 1 :]
+    slips = (
+        before + after,
+        before + after[0] + letter + after[1:],
+        before + letter * rng.randint(2, 3) + after,
+        before + rng.choice("  .1") + letter + after,
+        before + rng.choice(["*", _STAND_INS.get(letter, "@")]) + after,
+        "".join(_STAND_INS.get(one, one) if rng.random() < 0.5 else one for one in word),
+    )
+    return rng.choice(slips)
+
+
+def _cloaked_han(text: str, stage: Stage, rng: random.Random) -> str:
+    weights = _HAN_KINDS | stage.cloaks
+    kinds = rng.choices(list(weights), list(weights.values())) if rng.random() < 0.85 else list(CLOAKS)
+    seed = rng.getrandbits(32)
+    if kinds == ["swapped"] and stage.shuffled:
+        # Characters move a place or two, across words. Readers hardly notice, and restoring cannot undo it.
+        reach = rng.uniform(1.5, 3.5)
+        return "".join(text[at] for at in sorted(range(len(text)), key=lambda at: at + reach * rng.random() ** 2))
+    if rng.random() < 0.5:
+        text = cloak(text, kinds, seed, 0.8, keywords_only=True)
+    return cloak(text, kinds, seed + 1, rng.uniform(0.03, stage.highest_cloak_rate))
