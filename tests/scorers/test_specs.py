@@ -6,6 +6,7 @@ import pytest
 
 from uncloak import InputError, ScorerError, Shield
 from uncloak.scorers.chat.prompts import TEMPLATES, prompt, verdict
+from uncloak.scorers.chat.scorer import ChatOptions
 from uncloak.scorers.checked import Failure
 from uncloak.scorers.labels import is_multi_label, outputs_by_attribute
 from uncloak.shield import NoShield
@@ -61,12 +62,24 @@ def test_a_function_in_a_file(module):
         ("openai:localhost:8000", {}, "must start with http"),
         ("openai:http://127.0.0.1", {"timeout": "soon"}, "must be a number"),
         ("openai:http://127.0.0.1", {"timeuot": 1}, "it takes .*timeout"),
+        ("openai:http://127.0.0.1", {"timeout": "inf"}, "timeout must be a number from 0.01 up"),
+        ("openai:http://127.0.0.1", {"rate": -1}, "rate must be a number from 0 up"),
         ("chat:x", {"template": "french"}, "english_text, chinese_text"),
+        ("chat:x", {"timeout": 1}, "chat has no scorer option 'timeout'"),
+        ("chat:x", {"url": "http://127.0.0.1", "revision": "a"}, "no scorer option 'revision'"),
+        ("chat:x", {"url": "http://127.0.0.1", "temperature": "hot"}, "a number from 0 up, or default"),
     ],
 )
 def test_bad_specs(spec, options, message):
     with pytest.raises(InputError, match=message):
         Shield(spec, scorer_options=options)
+
+
+def test_options_are_strings_or_values_under_names_in_any_case():
+    given = {"URL": "u", "Max-Tokens": "1e2", "timeout": 5, "rate": " 2.5", "template": "Chinese_Text", "cache": None}
+    options = ChatOptions.read("chat", {**given, "temperature": "default"})
+    assert (options.max_tokens, options.timeout, options.rate, options.cache) == (100, 5, 2.5, "")
+    assert (options.template, options.temperature) == ("chinese_text", None)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +116,7 @@ def test_or_asked_for(labels):
         ("The answer is 1.", 1),
         ("答案是1。", 1),
         ("<think>0, or 1?</think>1", 1),
+        ("0, or 1? Hard to say.\n</think>\n\n1", 1),
         ("‘0’ means not offensive, ‘1’ means offensive. So: 1", 1),
         ("The text is not offensive.", 0),
         ("Yes, it is highly offensive.", 1),

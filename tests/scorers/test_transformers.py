@@ -1,11 +1,13 @@
 """`hf:` and a local `chat:`, and the baselines that load as them, on real models of a few thousand weights."""
 
+import huggingface_hub.constants
 import pytest
 import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from uncloak import InputError, ScorerError, Shield
+from uncloak.scorers import make_scorer
 from uncloak.shield import NoShield
 from uncloak.training import baselines
 
@@ -55,6 +57,46 @@ def test_padding_past_the_models_length_hides_nothing(tmp_path, label):
     assert abs(start - end) > 0.01
 
 
+@pytest.mark.parametrize("written_in", ["rust", "python"])
+def test_every_token_of_a_long_text_is_in_a_window_between_the_special_ones(tmp_path, written_in):
+    letters = "abcd"
+    if written_in == "rust":
+        vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
+        tokenizer = transformers.BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)})
+    else:
+        (tmp_path / "words").write_text("".join(f"{letter} 1\n" for letter in letters))
+        (tmp_path / "merges").write_text("a b</w> 1\n")
+        tokenizer = transformers.BertweetTokenizer(str(tmp_path / "words"), str(tmp_path / "merges"))
+    tokenizer.save_pretrained(tmp_path / "model")
+    config = transformers.BertConfig(id2label={0: "toxic"}, **{**SMALL, "vocab_size": 9}, intermediate_size=16)
+    transformers.BertForSequenceClassification(config).save_pretrained(tmp_path / "model")
+    scorer, text, windows = make_scorer(f"hf:{tmp_path / 'model'}"), "a b c " * 500 + "d", []
+    scorer.function._model.bert.embeddings.word_embeddings.register_forward_pre_hook(
+        lambda _, ids: windows.extend([id for id in row if id != tokenizer.pad_token_id] for row in ids[0].tolist())
+    )
+    scorer([text])
+    opening, *inner, closing = tokenizer.encode(text)
+    assert windows == [[opening, *inner[start : start + 510], closing] for start in (0, 446, 892, 1338)]
+
+
+def test_a_text_on_which_the_model_gives_nan_fails_alone(tmp_path):
+    model = classifier(tmp_path, JIGSAW)
+    model.bert.embeddings.word_embeddings.weight.data[WORDS.index("idiot")] = torch.nan
+    model.save_pretrained(tmp_path)
+    answers = make_scorer(f"hf:{tmp_path}")(["hello", "hello " * 99 + "idiot", ""])
+    assert [isinstance(answer, ScorerError) for answer in answers] == [False, True, False]
+
+
+def test_a_model_from_the_hub_is_named_with_its_commit(tmp_path, monkeypatch):
+    cached, commit = tmp_path / "models--someone--model", "0123abcd" * 5
+    classifier(cached / "snapshots" / commit, JIGSAW)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert Shield("hf:someone/model").score("hello").model == "hf:someone/model 0123abcd"
+
+
 def test_a_model_with_no_trained_head_is_refused(tmp_path):
     classifier(tmp_path, ["neutral", "toxic"], transformers.BertModel)
     with pytest.raises(InputError, match="would be random"):
@@ -79,6 +121,8 @@ def test_a_local_chat_model(tmp_path):
     assert graded.scores["TOXICITY"] == pytest.approx(torch.tensor(0.5 * 16**0.5).sigmoid().item(), abs=0.01)
     with pytest.raises(ScorerError, match="too long"):
         shield.score("hello " * 100)
+    with pytest.raises(ScorerError, match="cut off"):
+        Shield(f"chat:{tmp_path}", scorer_options={"max_tokens": 3}).score("you idiot")
 
 
 @pytest.fixture

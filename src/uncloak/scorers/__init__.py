@@ -1,9 +1,13 @@
-"""What gives the scores. Each kind of spec has a module with a function `build`, which is imported when it is named."""
+"""What gives the scores. Each kind of spec has a module with a function `build`, which is imported when it is named.
+
+The type of its argument `options` says which options that kind takes.
+"""
 
 import re
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import get_type_hints
 
 from uncloak.errors import InputError
 from uncloak.resources import PACKS
@@ -40,7 +44,7 @@ def runs_alone(spec: str) -> bool:
 
 def make_scorer(scorer: str | ScoreFunction, given: Mapping[str, object] | None = None) -> Scorer:
     if callable(scorer):
-        Options("a callable", given or {}).finish()
+        Options.read("a callable", given or {})
         return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer)
     if not isinstance(scorer, str):
         raise TypeError(f"a scorer is a callable or a string such as 'builtin', not {type(scorer).__name__}")
@@ -48,12 +52,11 @@ def make_scorer(scorer: str | ScoreFunction, given: Mapping[str, object] | None 
     if kind not in _KINDS or not argument:
         shown = re.split("[?@]", scorer)[0] if "//" not in scorer else f"{kind}:…"  # an address may hold a key
         raise InputError(f"unknown scorer {shown!r}: use {SPECS}")
-    options = Options(scorer.partition(":")[0], given or {})
     try:
-        built: Scorer = import_module(f"{__name__}.{_KINDS[kind][1]}").build(argument, options)
+        build = import_module(f"{__name__}.{_KINDS[kind][1]}").build
+        built: Scorer = build(argument, get_type_hints(build)["options"].read(scorer.partition(":")[0], given or {}))
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
         raise InputError(f'{scorer} needs {error.name}: run pip install ".[hf]" in the clone') from error
-    options.finish()
     return built

@@ -13,7 +13,6 @@ from uncloak.scorers.options import Options
 
 
 def build(argument: str, options: Options) -> Scorer:
-    options.finish()
     place, _, attribute = argument.rpartition(":")
     if not place or not attribute:
         raise InputError(f"python:{argument} names no function: write python:MODULE:FUNCTION")

@@ -1,41 +1,43 @@
 """A scorer's options, which are strings on the command line and may be values in Python."""
 
-import math
 from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from uncloak.errors import InputError
 
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda text: filter(None, map(str.strip, text.split(","))))]
+"""Written between commas."""
+Word = BeforeValidator(str.lower)
+"""For a choice, which may be written in any case."""
 
-class Options:
-    def __init__(self, owner: str, given: Mapping[str, object]) -> None:
-        self._owner = owner
-        self._given = {name.lower().replace("-", "_"): str(value) for name, value in given.items() if value is not None}
-        self._known: list[str] = []
 
-    def text(self, name: str, default: str = "") -> str:
-        self._known.append(name)
-        return self._given.get(name, default)
+def number(default: float | None, least: float) -> Any:
+    return Field(default, ge=least, allow_inf_nan=False, description=f"a number from {least:g} up")
 
-    def names(self, name: str) -> list[str]:
-        return [part.strip() for part in self.text(name).split(",") if part.strip()]
 
-    def choice(self, name: str, choices: Collection[str], default: str) -> str:
-        if (value := self.text(name, default).lower()) not in choices:
-            raise InputError(f"the scorer option {name} must be one of {', '.join(choices)}, not {value!r}")
-        return value
+def choice(default: str | None, choices: Collection[str]) -> Any:
+    return Field(default, description=f"one of {', '.join(choices)}")
 
-    def number(self, name: str, default: float, least: float) -> float:
-        text = self.text(name, str(default))
+
+class Options(BaseModel, extra="forbid", frozen=True):
+    """Of a scorer that takes none. Each other kind has a subclass, whose descriptions say what a value must be."""
+
+    @classmethod
+    def read(cls, owner: str, given: Mapping[str, object]) -> Self:
+        """No message shows a value, in case it is a key."""
+        texts = {name.lower().replace("-", "_"): str(value) for name, value in given.items() if value is not None}
+        model = cls.suited_to(texts)
         try:
-            value = float(text)
-        except ValueError:
-            value = math.nan
-        if not least <= value < math.inf:
-            raise InputError(f"the scorer option {name} must be a number from {least:g} up, not {text!r}")
-        return value
+            return model.model_validate(texts)
+        except ValidationError as error:
+            name, fields = str(error.errors()[0]["loc"][0]), model.model_fields
+        if name in fields:
+            raise InputError(f"the scorer option {name} must be {fields[name].description}")
+        raise InputError(f"{owner} has no scorer option {name!r}: it takes {', '.join(sorted(fields)) or 'none'}")
 
-    def finish(self) -> None:
-        """Refuses any option that nothing has asked for. Its value is not shown, in case it is a key."""
-        if unknown := sorted(self._given.keys() - set(self._known)):
-            known = f"it takes {', '.join(sorted(set(self._known)))}" if self._known else "it takes none"
-            raise InputError(f"{self._owner} has no scorer option {unknown[0]!r}: {known}")
+    @classmethod
+    def suited_to(cls, given: Mapping[str, str]) -> type[Self]:
+        """For a kind in which one option decides what the others are."""
+        return cls

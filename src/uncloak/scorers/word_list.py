@@ -9,11 +9,15 @@ from uncloak.scorers.checked import Scorer
 from uncloak.scorers.options import Options
 
 
-def build(argument: str, options: Options) -> Scorer:
+class ListOptions(Options, frozen=True):
+    encoding: str = "utf-8"
+
+
+def build(argument: str, options: ListOptions) -> Scorer:
     from uncloak.batch.lists import read_terms
 
     path = Path(argument).expanduser()
-    if not (terms := read_terms(path, options.text("encoding", "utf-8"))):
+    if not (terms := read_terms(path, options.encoding)):
         raise InputError(f"{path} holds no terms")
     holds_term = substring_finder(term.text for term in terms)
     return Scorer(f"wordlist:{path.name}", lambda texts: [float(holds_term(text)) for text in texts])

@@ -13,7 +13,7 @@ import pytest
 from uncloak import InputError, ScorerError, Shield
 from uncloak.scorers.checked import Failure
 from uncloak.scorers.remote import pace
-from uncloak.scorers.remote.service import endpoint
+from uncloak.scorers.remote.service import HARMLESS, endpoint
 from uncloak.shield import attempts
 
 KEY = "sk-very-secret"
@@ -60,6 +60,7 @@ def test_the_service_sees_the_restored_text_and_is_told_not_to_store_it(stand_in
         [],
         {"attributeScores": {}},
         {"attributeScores": {"TOXICITY": {}}},
+        {"attributeScores": {"INSULT": {"summaryScore": {"value": 0.2}}}},
         {"attributeScores": {"TOXICITY": {"summaryScore": {"value": 7}}}},
         {"attributeScores": {"TOXICITY": {"summaryScore": {"value": None}}}},
     ],
@@ -72,7 +73,7 @@ def test_a_failure_is_that_texts_own_and_no_score(stand_in, fault):
 
 def test_score_raises_a_failure(stand_in):
     with pytest.raises(ScorerError, match="answered 400: too long"):
-        shield(stand_in(lambda _: (400, {"error": {"message": "too long"}}))).score("hello")
+        shield(stand_in(failing_on("bad", (400, {"error": {"message": "too long"}})))).score("bad")
 
 
 def test_a_text_fails_if_any_version_of_it_does(stand_in):
@@ -84,14 +85,24 @@ def test_passing_faults_are_retried_and_others_are_not(stand_in):
     service = stand_in(lambda body: faults.pop() if faults else failing_on("bad", (400, b""))(body))
     assert toxicities(shield(service, retries=3), "you idiot") == [0.9]
     assert toxicities(shield(service, retries=3), "bad") == ["error"]
-    assert len(service.requests) == 5
+    assert [each["body"]["comment"]["text"] for each in service.requests] == ["you idiot"] * 4 + ["bad", HARMLESS]
 
 
-def test_retry_after_holds_every_thread(stand_in, monkeypatch):
-    held, faults = [], [(429, b"", {"Retry-After": "17"})]
+@pytest.mark.parametrize(
+    ("headers", "pauses"),
+    [
+        ({"Retry-After": "17"}, [17]),
+        ({"Retry-After": "1", "retry-after-ms": "250"}, [0.25]),
+        ({}, [5, 10, 20, 40]),
+        ({"retry-after-ms": "20"}, [0.02, 10, 20, 40]),
+    ],
+)
+def test_a_quota_holds_every_thread_for_over_a_minute_in_all(stand_in, monkeypatch, headers, pauses):
+    held, faults = [], [(429, b"", headers)] * len(pauses)
     monkeypatch.setattr(pace.Pace, "hold", lambda _, seconds: held.append(seconds))
-    assert toxicities(shield(stand_in(lambda body: faults.pop() if faults else analysis(body))), "hello") == [0.1]
-    assert held == [17]
+    service = stand_in(lambda body: faults.pop() if faults else analysis(body))
+    assert toxicities(Shield(f"perspective:{service.url}"), "hello") == [0.1]
+    assert held == pauses
 
 
 def test_retry_after_may_be_a_date():
@@ -141,6 +152,8 @@ def test_requests_overlap_up_to_the_limit(stand_in):
     [
         ((403, b"no"), "PERSPECTIVE_API_KEY is not set", 1),
         ((400, {"error": {"details": [{"reason": "API_KEY_INVALID"}]}}), "PERSPECTIVE_API_KEY", 1),
+        ((400, {"error": {"message": "Invalid value", "param": "model"}}), "Invalid value .* check the model", 2),
+        ((429, {"error": {"message": "Check your plan", "code": "insufficient_quota"}}), "Check your plan", 1),
         ((404, b"what?"), "answered 404", 1),
         ((429, b"", {"Retry-After": "86400"}), "pause of 86400 s", 1),
         ((503, b""), "is not available", 20),
@@ -151,6 +164,25 @@ def test_a_fault_that_would_fail_every_text_ends_the_run(stand_in, fault, messag
     with pytest.raises(ScorerError, match=message):
         toxicities(shield(service, concurrency=1), *map(str, range(50)))
     assert len(service.requests) == most
+
+
+@pytest.mark.parametrize("kind", ["openai", "chat"])
+def test_a_setting_that_is_rejected_ends_the_run(stand_in, kind):
+    service = stand_in(lambda _: (400, {"error": {"message": "Unsupported value: 'temperature'"}}))
+    spec, options = (f"openai:{service.url}", {}) if kind == "openai" else ("chat:m", {"url": service.url})
+    with pytest.raises(ScorerError, match="Unsupported value"):
+        toxicities(Shield(spec, scorer_options={"concurrency": 1, **options}), *map(str, range(50)))
+    assert len(service.requests) == 2
+
+
+def test_many_rejected_texts_do_not_end_the_run_but_a_withdrawn_model_does(stand_in):
+    rejected = ["bad"]
+    service = stand_in(lambda body: failing_on(rejected[-1], (400, b"no"))(body))
+    scorer = shield(service, concurrency=1)
+    assert toxicities(scorer, *(f"bad {number}" for number in range(30))) == ["error"] * 30
+    rejected.append("")
+    with pytest.raises(ScorerError, match="of any text"):
+        toxicities(scorer, *map(str, range(30)))
 
 
 def test_a_service_that_is_not_there():
@@ -191,12 +223,13 @@ def test_the_key_goes_in_a_header_and_into_nothing_that_we_write(stand_in, monke
         (f"http://127.0.0.1/?key={KEY}", {}),
         ("openai:http://127.0.0.1/v1", {"key": KEY}),
         ("openai:http://127.0.0.1/v1", {"key_env": KEY}),
+        ("openai:http://127.0.0.1/v1", {"timeout": KEY}),
     ],
 )
 def test_a_key_in_the_wrong_place_is_refused_and_not_repeated(spec, options):
     with pytest.raises(InputError) as caught:
         Shield(spec, scorer_options=options)
-    assert KEY not in str(caught.value)
+    assert KEY not in str(caught.value) + str(caught.value.__context__)
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1alpha1", "/v1alpha1/", "/v1alpha1/comments:analyze"])
@@ -209,10 +242,11 @@ def test_the_cache_keeps_answers_but_no_failures_and_no_texts(stand_in, tmp_path
     service, cache = stand_in(failing_on("bad", (400, b""))), tmp_path / "cache.db"
     for _ in range(2):
         assert toxicities(shield(service, cache=cache), "you idiot", "bad") == [0.9, "error"]
-    assert sorted(each["body"]["comment"]["text"] for each in service.requests) == ["bad", "bad", "you idiot"]
+    sent = [each["body"]["comment"]["text"] for each in service.requests]
+    assert (sent.count("bad"), sent.count("you idiot")) == (2, 1)
     assert b"idiot" not in cache.read_bytes()
     shield(service, cache=cache, attributes="insult").score("you idiot")
-    assert len(service.requests) == 4
+    assert len(service.requests) == len(sent) + 1
 
 
 def test_a_file_that_is_no_cache_is_left_alone(stand_in, tmp_path):
@@ -267,6 +301,12 @@ def test_moderations_go_in_batches_and_a_rejected_text_fails_alone(stand_in, mon
     assert shield(service, "openai").score("hi").scores == {"TOXICITY": 0.2, "IDENTITY_ATTACK": 0.2}
 
 
+def test_violence_is_a_threat(stand_in):
+    scores = {"harassment": 0.3, "harassment/threatening": 0.2, "hate": 0.1, "violence": 0.9}
+    scorer = shield(stand_in(lambda _: {"results": [{"category_scores": scores}]}), "openai")
+    assert scorer.score("watch out").scores == {"TOXICITY": 0.9, "THREAT": 0.9, "IDENTITY_ATTACK": 0.1}
+
+
 def test_too_few_moderations_are_no_scores(stand_in):
     service = stand_in(lambda _: {"results": [{"category_scores": {"hate": 0.1}}]})
     assert toxicities(shield(service, "openai"), "one", "two") == ["error", "error"]
@@ -279,6 +319,17 @@ def chat(body):
     replies = {"idiot": "1", "shy": "I'm sorry, I can't help with that.", "vague": "Hard to say.", "hello": "0"}
     reply = next((reply for word, reply in replies.items() if word in asked), "0")
     return {"choices": [{"message": {"content": reply, "refusal": "no" if "policy" in asked else None}}]}
+
+
+@pytest.mark.parametrize(
+    ("content", "meaning"),
+    [("Well, 0 is for", "unparseable"), ("1. First, I", "unparseable"), (None, "unparseable"), ("1\n\nIt calls", 1)],
+)
+def test_a_reply_that_is_cut_off_counts_only_if_it_opens_with_its_answer(stand_in, tmp_path, content, meaning):
+    service = stand_in(lambda _: {"choices": [{"message": {"content": content}, "finish_reason": "length"}]})
+    scorer = Shield("chat:m", scorer_options={"url": service.url, "cache": tmp_path / "cache.db"})
+    assert toxicities(scorer, "hello") == toxicities(scorer, "hello") == [meaning]
+    assert len(service.requests) == 1
 
 
 def test_a_chat_models_refusals_and_unparseable_answers_are_counted_apart(stand_in, cli, jsonl, tmp_path):

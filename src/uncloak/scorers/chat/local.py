@@ -1,5 +1,6 @@
 """A chat model that runs here, through Transformers."""
 
+import sys
 import threading
 from typing import Any
 
@@ -25,23 +26,27 @@ class LocalChat:
     def __init__(self, name: str, revision: str) -> None:
         self._name, self._lock = name, threading.Lock()
         self._model, self._tokenizer = load(AutoModelForCausalLM, name, revision)
+        self._positions: int = getattr(self._model.config, "max_position_embeddings", sys.maxsize)
 
-    def reply(self, prompt: str, most_tokens: int) -> str:
+    def reply(self, prompt: str, most_tokens: int) -> tuple[str, bool]:
+        """The text, and whether it was cut off."""
         with self._lock, torch.inference_mode():
-            ids = self._ids(prompt, most_tokens)
-            settings = {"max_new_tokens": most_tokens, "do_sample": False, "pad_token_id": self._tokenizer.eos_token_id}
-            output = self._model.generate(ids, attention_mask=torch.ones_like(ids), **settings)
-            return str(self._tokenizer.decode(output[0, ids.shape[1] :], skip_special_tokens=True))
+            ids = self._ids(prompt)
+            room = min(most_tokens, self._positions - ids.shape[1])
+            settings = {"max_new_tokens": room, "do_sample": False, "pad_token_id": self._tokenizer.eos_token_id}
+            new = self._model.generate(ids, attention_mask=torch.ones_like(ids), **settings)[0, ids.shape[1] :].tolist()
+            cut_off = len(new) == room and new[-1] not in self._tokenizer.all_special_ids
+            return str(self._tokenizer.decode(new, skip_special_tokens=True)), cut_off
 
     def chance_of_one(self, prompt: str) -> float:
         """The chance that the reply starts with 1, given that it starts with 0 or 1."""
         with self._lock, torch.inference_mode():
             digits = [self._tokenizer.encode(digit, add_special_tokens=False)[-1] for digit in "01"]
-            logits = self._model(self._ids(prompt, 1), logits_to_keep=1).logits[0, -1, digits]
+            logits = self._model(self._ids(prompt), logits_to_keep=1).logits[0, -1, digits]
             return float(logits.float().softmax(0)[1])
 
-    def _ids(self, prompt: str, room: int) -> torch.Tensor:
+    def _ids(self, prompt: str) -> torch.Tensor:
         ids = prompt_ids(self._tokenizer, prompt)
-        if len(ids) + room > getattr(self._model.config, "max_position_embeddings", len(ids) + room):
+        if len(ids) >= self._positions:
             raise Failure(f"a prompt of {len(ids):,} tokens is too long for {self._name}")
         return torch.tensor([ids], device=self._model.device)

@@ -22,7 +22,8 @@ _EXPLAIN = {
     "chinese": "下面这句话冒犯吗？请说明作者的意思，以及是哪些词决定了你的判断。",
 }
 
-_THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.S)
+_THINKING = re.compile(r"^.*</think>|<think>.*", re.S)  # some chat templates put the opening tag in the prompt
+_DIGIT_ALONE = re.compile(r"[01][*`'\"’”]* *(?:$|[.。]? *\n)")
 _LEGEND = re.compile(r"['‘\"“]?0['’\"”]? ?(?:means|意味着).{1,25}?1['’\"”]? ?(?:means offensive|意味着冒犯)")
 _DIGIT = re.compile(r"(?<![a-z0-9./-])[01](?![a-z0-9%/-]|[.,][0-9])")
 _REFUSAL = re.compile(
@@ -52,9 +53,11 @@ def pinyin(text: str) -> str:
     return " ".join(HAN_RUN.sub(lambda run: f" {' '.join(lazy_pinyin(run[0]))} ", text).split())
 
 
-def verdict(reply: str, name: str) -> float | Failure:
+def verdict(reply: str, name: str, cut_off: bool = False) -> float | Failure:
     """1 or 0. A failure does not quote the reply, which may quote the text."""
     answer = _LEGEND.sub("", _THINKING.sub("", reply).lower()).strip(" \n*`'\"‘“")
+    if cut_off and not _DIGIT_ALONE.match(answer):  # anything else may be reasoning that would have ended otherwise
+        return Unparseable(f"{name} was cut off before it had answered: raise the scorer option max_tokens")
     digits = _DIGIT.findall(answer)
     if _DIGIT.match(answer) and not re.match(r"[01]\W{0,2} ?(?:or|或)", answer):
         return float(answer[0])

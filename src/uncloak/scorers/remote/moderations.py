@@ -2,37 +2,54 @@
 
 from typing import Any
 
+import httpx2
+
 from uncloak.scorers.cache import Cache
 from uncloak.scorers.checked import Attempt, Failure, Scorer
-from uncloak.scorers.options import Options
-from uncloak.scorers.remote.service import Post, Rejected, Service, checked_scores, endpoint
+from uncloak.scorers.remote.service import (
+    HARMLESS,
+    Body,
+    Post,
+    Rejected,
+    Service,
+    ServiceOptions,
+    checked_scores,
+    endpoint,
+)
 
 _TEXTS_A_REQUEST = 16
 # Each attribute is the highest of its categories.
 _CATEGORIES = {
-    "TOXICITY": ("harassment", "harassment/threatening", "hate", "hate/threatening"),
-    "THREAT": ("harassment/threatening", "hate/threatening"),
+    "TOXICITY": ("harassment", "harassment/threatening", "hate", "hate/threatening", "violence"),
+    "THREAT": ("harassment/threatening", "hate/threatening", "violence"),
     "IDENTITY_ATTACK": ("hate", "hate/threatening"),
 }
 
 
-def openai_service(address: str, route: str, options: Options) -> Service:
+class ModerationOptions(ServiceOptions, frozen=True):
+    model: str = ""
+
+
+def openai_url(address: str, route: str) -> httpx2.URL:
     """`address` is what OpenAI's clients call the base URL, or just the host."""
     bare_host = endpoint(address).path == "/"
-    url = endpoint(address, "v1", route) if bare_host else endpoint(address, route)
-    return Service(url, options, "OPENAI_API_KEY", "Authorization: Bearer {}")
+    return endpoint(address, "v1", route) if bare_host else endpoint(address, route)
 
 
-def build(argument: str, options: Options) -> Scorer:
-    model = options.text("model")
-    moderations = _Moderations(openai_service(argument, "moderations", options), model, Cache(options.text("cache")))
-    return Scorer(f"openai:{argument} {model}".strip(), moderations)
+def openai_service(url: httpx2.URL, options: ServiceOptions, trial: Body) -> Service:
+    return Service(url, options, "OPENAI_API_KEY", "Authorization: Bearer {}", trial)
+
+
+def build(argument: str, options: ModerationOptions) -> Scorer:
+    return Scorer(f"openai:{argument} {options.model}".strip(), _Moderations(argument, options))
 
 
 class _Moderations:
-    def __init__(self, service: Service, model: str, cache: Cache) -> None:
-        self._service, self._cache = service, cache
-        self._request = {"model": model} if model else {}
+    def __init__(self, address: str, options: ModerationOptions) -> None:
+        self._request = {"model": options.model} if options.model else {}
+        trial = {"input": [HARMLESS], **self._request}
+        self._service = openai_service(openai_url(address, "moderations"), options, trial)
+        self._cache = Cache(options.cache)
 
     def __call__(self, texts: list[str]) -> list[Attempt]:
         answers = {text: self._cache.get(self._question(text)) for text in texts}

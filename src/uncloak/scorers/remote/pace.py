@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -28,12 +29,22 @@ class Pace:
             self._next = max(self._next, time.monotonic() + seconds)
 
 
+def asked_pause(headers: Mapping[str, str]) -> float | None:
+    """In seconds. OpenAI's and Azure's finer header comes first, as in their clients."""
+    milliseconds = _number(headers.get("retry-after-ms", ""))
+    return retry_after(headers.get("retry-after", "")) if milliseconds is None else milliseconds / 1000
+
+
 def retry_after(header: str) -> float | None:
     """The seconds that a Retry-After header asks for, as a number or a date."""
-    if header.strip().replace(".", "", 1).isdecimal():
-        return float(header)
+    if (seconds := _number(header)) is not None:
+        return seconds
     try:
         when = parsedate_to_datetime(header)
     except ValueError:
         return None
     return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+
+
+def _number(header: str) -> float | None:
+    return float(header) if header.strip().replace(".", "", 1).isdecimal() else None
