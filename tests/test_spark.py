@@ -14,6 +14,7 @@ import pytest
 
 import uncloak
 from uncloak import InputError, Shield
+from uncloak.batch.rows import read_rows
 from uncloak.scorers.attributes import ATTRIBUTES
 
 TEXTS = ["you are an 1d!0t", "Thanks. Try z0rblat!", "", None, "not stupid", "Das Wetter ist heute sehr schön", "😀\0"]
@@ -124,6 +125,19 @@ def test_awkward_rows_and_names(spark):
 def test_bad_arguments_fail_on_the_driver(spark, arguments, cause):
     with pytest.raises(InputError, match=cause):
         uncloak.spark.score(spark.range(1).selectExpr("id", "'a' text"), **arguments)
+
+
+def test_what_spark_writes_comes_back_to_it(spark, cli, tmp_path):
+    texts = ["C:\\new, and \\\\old", "C:\\new\\\\", 'say "hi"', 'a", "b', 'it ends \\"', 'two\nlines "here"', '"']
+    far = "timestamp'9999-12-31 00:00:00.000001'"
+    frame = spark.createDataFrame(enumerate(texts), "id long, text string").coalesce(1)
+    times = frame.selectExpr("*", f"{far} t", f"array(struct({far} t)) deep", "timestamp_ntz'2024-02-01 09:30' local")
+    times.write.parquet(str(tmp_path / "in"))
+    frame.write.csv(str(tmp_path / "csv"), header=True)
+    assert cli("censor", "-i", tmp_path / "in", "-o", tmp_path / "out", "--fields", "none")[0] == 0
+    back = spark.read.parquet(str(tmp_path / "out"))
+    assert back.dtypes == times.dtypes and back.toJSON().collect() == times.toJSON().collect()
+    assert [row.text("text") for row in read_rows(tmp_path / "csv")] == texts
 
 
 def test_the_example_in_the_docs(spark):

@@ -12,7 +12,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from uncloak import InputError
@@ -165,6 +165,7 @@ def test_an_endless_row_is_not_held_in_memory(tmp_path, monkeypatch, name, conte
 CELLS = st.text(st.sampled_from('a ,;\t"\r\n|é\\'), max_size=6)
 
 
+@example([("", 'it ends \\"\nand goes on')], ",", 0)
 @given(st.lists(st.tuples(CELLS, CELLS), max_size=6), st.sampled_from(",;|"), st.sampled_from([0, csv.QUOTE_ALL]))
 def test_what_the_csv_module_writes_reads_back(tmp_path, rows, delimiter, quoting):
     rows, file = [[str(number), *cells] for number, cells in enumerate(rows)], io.StringIO()
@@ -186,6 +187,14 @@ def test_an_array_reads_the_same_wherever_it_is_cut(tmp_path, monkeypatch, rows,
     found = read(tmp_path, "a.json", json.dumps(rows, indent=indent))
     assert [row.fields for row in found] == [json.loads(row.line) for row in found] == rows
     assert not any("\n" in row.line for row in found)
+
+
+@pytest.mark.parametrize("plain_rows", [0, 1100])
+def test_quotes_may_be_escaped_as_spark_does(tmp_path, plain_rows):
+    lines = [r'"say \"hi\"",1', r"C:\new\\,2", r'"a\",b",3', r'"x, \\",4', '"two', r'\"lines\"",5', '"""usual""",6']
+    (path := tmp_path / "in.csv").write_text("\n".join(["text,id", *["hello,0"] * plain_rows, *lines]))
+    texts = [row.text("text") for row in read_rows(path)][plain_rows:]
+    assert texts == ['say "hi"', "C:\\new\\\\", 'a",b', "x, \\", 'two\n"lines"', '"usual"']
 
 
 def workbook(path, **sheets):

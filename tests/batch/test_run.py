@@ -9,9 +9,11 @@ import os
 import select
 import subprocess
 import sys
+import tempfile
 import tracemalloc
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -38,7 +40,8 @@ def lengths(texts):
 def test_any_format_becomes_any_other(cli, save, load, tmp_path, source, target):
     path = tmp_path / f"out.{target}"
     flags = ["--output-format", "json"] if (source, target) == ("jsonl", "json") else []
-    assert cli("restore", "-i", save(f"in.{source}", ROWS), "-o", path, *flags) == (0, "", "2 rows written.\n")
+    status, out, err = cli("restore", "-i", save(f"in.{source}", ROWS), "-o", path, *flags)
+    assert (status, out, err.split(" It took")[0].strip()) == (0, "", "2 rows written.")
     rows = load(path)
     edits = [row.pop("edits") for row in rows]
     assert (edits if target in ("jsonl", "json", "parquet") else list(map(json.loads, edits))) == [[EDIT], []]
@@ -165,6 +168,58 @@ def test_parquet_keeps_its_types(cli, load, tmp_path, monkeypatch):
     assert list(load(tmp_path / "out.jsonl")[0].values()) == [
         *(KIND, 1, "1970-01-01T08:00:00.000000001+08:00", "1.10", "a", "/w==", [["k", 1]], None)
     ]
+
+
+@pytest.mark.parametrize(
+    "index", [pd.RangeIndex(3), pd.RangeIndex(7, 10, name="id"), pd.RangeIndex(9, 3, -2), pd.RangeIndex(3, name="text")]
+)
+def test_a_range_index_of_pandas_survives(cli, load, tmp_path, index):
+    frame, source = pd.DataFrame({"text": [KIND, RUDE, KIND]}, index), tmp_path / "in.parquet"
+    frame.to_parquet(source)
+    cli("score", "-i", source, "-o", tmp_path / "out.parquet", "--drop-above", "0.5", "--fields", "none")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.iloc[[0, 2]])
+    cli("censor", "-i", source, "-o", tmp_path / "out.csv", "--fields", "none")
+    only_positions = index.name is None and index.start == 0
+    ids = [list(row.values())[1:] for row in load(tmp_path / "out.csv")]
+    assert ids == [[] if only_positions else [str(id)] for id in index]
+
+
+def test_the_advice_for_a_saved_dataset_works(cli, tmp_path):
+    import datasets
+
+    features = datasets.Features(text=datasets.Value("string"), label=datasets.ClassLabel(names=["kind", "rude"]))
+    data = datasets.Dataset.from_dict({"text": [KIND, RUDE], "label": [0, 1]}, features)
+    datasets.DatasetDict(train=data).save_to_disk(tmp_path / "saved")
+    for source in (tmp_path / "saved", *tmp_path.rglob("*.arrow")):
+        assert "load_from_disk(FOLDER).to_parquet(FILE)" in cli("censor", "-i", source)[2]
+    datasets.load_from_disk(tmp_path / "saved" / "train").to_parquet(tmp_path / "in.parquet")
+    cli("censor", "-i", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    back = datasets.Dataset.from_parquet(str(tmp_path / "out.parquet"), cache_dir=str(tmp_path / "cache"))
+    assert (back.features["label"], back[1]["text"], "*" in back[1]["censored"]) == (features["label"], RUDE, True)
+
+
+@pytest.mark.parametrize("target", ["out.jsonl", "out.xlsx", "out.parquet"])
+def test_bad_utf8_in_parquet_costs_one_row(cli, tmp_path, target):
+    texts, source = pa.array([b"hi", b"a\xffb", None]).view(pa.string()), tmp_path / "in.parquet"
+    pq.write_table(pa.table({"text": texts, "tags": pa.ListArray.from_arrays([0, 2, 2, 2], texts)}), source)
+    command = ["censor", "-i", source, "-o", tmp_path / target]
+    assert "row 2: the text is not UTF-8; to keep such rows" in cli(*command)[2]
+    assert cli(*command, "--on-error", "keep")[0] == 0
+    rows = [dict(row.fields) for row in read_rows(tmp_path / target)]
+    assert [(row["text"], row["censored"], bool(row["error"])) for row in rows[:2]] == [
+        ("hi", "hi", False),
+        ("a\\xffb", None, True),
+    ]
+    assert "xffb" in str(rows[0]["tags"])
+
+
+def test_rows_on_their_way_to_a_workbook_are_in_no_file_that_a_kill_would_leave(jsonl, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    seen = []
+    options = Options(progress=lambda stage, share, rows: rows and seen.append(list(scratch.iterdir())))
+    add_fields(jsonl(*[{"text": KIND}] * 100), tmp_path / "out.xlsx", lengths, "text", "utf-8", options)
+    assert seen == [[], []]
 
 
 def test_shards_of_different_types_share_one_table(cli, save, load, tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 from uncloak.batch.files import Content, whole_lines
 from uncloak.batch.formats import binary_format, delimited, named_format, objects, plain
 from uncloak.batch.header import SEARCHED, find_header, split
-from uncloak.batch.shards import find_shards
+from uncloak.batch.shards import FROM_DATASETS, find_shards
 from uncloak.batch.table import Format, ReadOptions, Row, Table, plain_name
 from uncloak.errors import InputError
 
@@ -17,6 +17,7 @@ __all__ = ["Row", "find_header", "open_table", "plain_name", "read_rows"]
 
 _SIGNATURES: dict[bytes, Format] = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ARROW = (b"\xff\xff\xff\xff", b"ARROW1\0\0")
 _ARRAY_OF_ROWS = re.compile(r"\[\s*[{\]]")
 
 
@@ -40,6 +41,8 @@ def open_table(path: Path, options: ReadOptions, stack: ExitStack) -> Table:
     content = Content(path, stack)
     if content.start.startswith(_OLD_EXCEL):
         raise InputError(f"{content.name} is an old or password-protected workbook: save it as a plain .xlsx")
+    if content.start.startswith(_ARROW):
+        raise InputError(f"{content.name} is an Arrow file, as datasets saves them. {FROM_DATASETS}")
     signed = next((format for start, format in _SIGNATURES.items() if content.start.startswith(start)), None)
     format = options.format or signed or named_format(path)
     if format in ("parquet", "xlsx"):

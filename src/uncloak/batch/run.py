@@ -33,7 +33,9 @@ def add_fields(
     if options.resume and is_stream(target):
         raise InputError("--resume needs an output file or folder: name one with -o")
     shards = find_shards(source, any_suffix=bool(options.input_format))
-    reading = ReadOptions(encoding, [column], options.input_format, options.sheet)
+    one_frame = shards.root is None and (options.output_format or named_format(target)) == "parquet"
+    positions = one_frame and bool(options.drop_above)
+    reading = ReadOptions(encoding, [column], options.input_format, options.sheet, positions=positions)
     with ExitStack() as stack:
         inputs = [Input(path, reading, stack) for path in shards.paths]
         outputs = plan(inputs, shards.root, target, options.output_format)

@@ -11,6 +11,7 @@ from uncloak.batch.formats import SUFFIXES, named_format
 from uncloak.errors import InputError
 
 FINISHED = "_SUCCESS"  # marks a complete folder
+FROM_DATASETS = "Convert it first: datasets.load_from_disk(FOLDER).to_parquet(FILE)"
 _WILDCARD = re.compile(r"[*?[]")
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's own, and Excel's locks
 _ABOUT = re.compile(r"readme|licen[cs]e|notice", re.I)
@@ -34,6 +35,9 @@ def find_shards(source: Path, any_suffix: bool = False) -> Shards:
         matches = [Path(name) for name in glob.iglob(str(source.expanduser()), recursive=True)]  # noqa: PTH207
     named = {path for path in matches if not path.is_dir()}
     inside = {path for folder in matches if folder not in named for path in _files_under(folder)}
+    for saved in (path.parent for path in named | inside if path.name == "state.json"):
+        if any(saved.glob("*.arrow")):
+            raise InputError(f"{saved} is from datasets' save_to_disk. {FROM_DATASETS}")
     data = named | {path for path in inside if (any_suffix or named_format(path)) and not _ABOUT.fullmatch(path.stem)}
     paths = [path for path in data if not any(part.startswith(_NOT_DATA) for part in path.relative_to(root).parts)]
     if not paths:

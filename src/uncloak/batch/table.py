@@ -21,6 +21,7 @@ class ReadOptions:
     format: Format | None = None
     sheet: str | None = None
     prose: bool = True  # the texts are comments, in which every space and comma counts, and not a list of words
+    positions: bool = False  # rows will be dropped, so an index of pandas that only counts them needs a column too
 
 
 @dataclass(frozen=True)

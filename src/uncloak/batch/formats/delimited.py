@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, takewhile
 from typing import Any
 
 from uncloak.batch.compression import Sink
@@ -16,9 +17,13 @@ from uncloak.batch.values import to_text
 from uncloak.errors import InputError
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_QUOTE_OR_ESCAPE = re.compile(r'"|\\["\\]')
+_SAMPLED_LINES, _SAMPLED_SIZE = 1000, 1 << 20
 _OWN_FORMULAS = (
     'Some of the input\'s own cells start with "=", and a spreadsheet would run them. In xlsx they stay text.'
 )
+
+_Parsed = tuple[list[str], int, str]  # a record's cells, how many lines it takes, and what is wrong with it
 
 
 def as_text(cell: str) -> str:
@@ -59,6 +64,7 @@ class _Records:
         self._lines, self._done, self._delimiter, self._name = lines, above, delimiter, name
         self._ahead: deque[str] = deque()
         self._prose, self._width, self._spaced = prose, 0, False
+        self._backslashes = False  # whether the file is taken to write a quote as Spark does: \" and not ""
 
     def header(self) -> list[str]:
         """If it is typed as "id, text", the space belongs to the delimiter."""
@@ -71,7 +77,24 @@ class _Records:
             raise InputError(f"{self._place()}: {problem}")
         self._take(used)
         self._width = len(cells)
+        self._backslashes = self._starts_with_backslashes()
         return cells
+
+    def _starts_with_backslashes(self) -> bool:
+        """Asked before the first row, since a row with two backslashes and no quote is sound in either dialect."""
+        size = 0
+        while len(self._ahead) < _SAMPLED_LINES and size < _SAMPLED_SIZE and self._read_ahead():
+            size += len(self._ahead[-1])
+        escapes = any('\\"' in line for line in self._ahead)
+        return escapes and self._sound_lines(_doubled(self._ahead)) > self._sound_lines(self._ahead)
+
+    def _sound_lines(self, lines: Iterable[str]) -> int:
+        """How many come before the first faulty record."""
+        reader, sound = self._reader(lines, self._spaced), 0
+        with suppress(csv.Error):
+            for _ in takewhile(lambda cells: not self._too_many(cells), reader):
+                sound = reader.line_num
+        return sound
 
     def __iter__(self) -> Iterator[tuple[str, list[str], str, str]]:
         """Each record's place, its cells, what is wrong with it, and its text."""
@@ -80,11 +103,11 @@ class _Records:
             cells, used, problem = self._record()
             yield place, cells, problem, self._take(used)
 
-    def _record(self) -> tuple[list[str], int, str]:
+    def _record(self) -> _Parsed:
         first = self._ahead[0].rstrip("\r\n")
         if self._prose and self._width == 1 and not first.startswith('"'):  # nothing shows a lone column's delimiter
             return [first], 1, ""
-        cells, used, problem = self._parse(self._spaced)
+        cells, used, problem = self._in_either_dialect()
         if self._delimiter == "\t" and (problem or used > 1) and self._unquoted(1 if problem else used):
             return first.split("\t"), 1, ""
         if problem:
@@ -104,8 +127,21 @@ class _Records:
         """Many TSV files give quotes no meaning. Then each line is a full row by itself."""
         return all(self._ahead[index].count("\t") == self._width - 1 for index in range(count))
 
-    def _parse(self, spaced: bool) -> tuple[list[str], int, str]:
-        reader = csv.reader(self._from_here(), delimiter=self._delimiter, skipinitialspace=spaced, strict=True)
+    def _in_either_dialect(self) -> _Parsed:
+        """The dialect that last had to be used is tried first."""
+        cells, _, problem = parsed = self._parse(self._spaced)
+        if problem or self._too_many(cells):
+            self._backslashes = not self._backslashes
+            if len((other := self._parse(self._spaced))[0]) == self._width:
+                return other
+            self._backslashes = not self._backslashes
+        return parsed
+
+    def _reader(self, lines: Iterable[str], spaced: bool) -> Any:
+        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=spaced, strict=True)
+
+    def _parse(self, spaced: bool) -> _Parsed:
+        reader = self._reader(_doubled(self._from_here()) if self._backslashes else self._from_here(), spaced)
         try:
             return next(reader), reader.line_num, ""
         except csv.Error as error:
@@ -131,6 +167,18 @@ class _Records:
 
     def _place(self) -> str:
         return f"{self._name}, line {self._done + 1}"
+
+
+def _doubled(lines: Iterable[str]) -> Iterator[str]:
+    """From Spark's escapes to the usual ones. The csv module's `escapechar` would also act outside quotes."""
+    quoted = False
+
+    def replacement(found: re.Match[str]) -> str:
+        nonlocal quoted
+        quoted ^= found[0] == '"'
+        return found[0] if not quoted or found[0] == '"' else found[0][1].replace('"', '""')
+
+    return (_QUOTE_OR_ESCAPE.sub(replacement, line) for line in lines)
 
 
 class _Lines:

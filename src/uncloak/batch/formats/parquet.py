@@ -13,6 +13,8 @@ from uncloak.batch.arrow import array, field_type, kind_type
 from uncloak.batch.columns import Columns
 from uncloak.batch.compression import Sink
 from uncloak.batch.files import Content
+from uncloak.batch.formats import pandas_index
+from uncloak.batch.formats.arrow_types import NotUtf8, decoded, python_values, with_instants
 from uncloak.batch.formats.writer import Layout, Writer
 from uncloak.batch.table import ReadOptions, Row, Table, matching, unclear
 from uncloak.errors import InputError
@@ -33,11 +35,7 @@ class _Batch:
     def column(self, name: str) -> list[Any]:
         if (values := self.values[name]) is None:
             with _damage(self._name):
-                try:
-                    values = self.arrow[name].to_pylist()
-                except (ValueError, OverflowError):  # a time that is too fine or too far for Python
-                    values = self.arrow[name].cast(pa.string()).to_pylist()
-            self.values[name] = values
+                values = self.values[name] = python_values(self.arrow[name])
         return values
 
 
@@ -68,8 +66,9 @@ class _ArrowRow(Row):
 
     def _as_text(self, value: Any) -> Any:
         """Null is Parquet's empty cell. Some writers do not mark their strings as such."""
-        with suppress(UnicodeError):
-            value = value.decode() if isinstance(value, bytes) else value
+        value = decoded(value) if isinstance(value, bytes) else value
+        if isinstance(value, NotUtf8):
+            raise InputError(f"{self.place}: the text is not UTF-8")
         return "" if value is None else value
 
 
@@ -84,8 +83,13 @@ def _damage(name: str) -> Iterator[None]:
 def read(content: Content, options: ReadOptions) -> Table:
     source = content.seekable()
     with _damage(content.name):
-        file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-    names = file.schema_arrow.names
+        # In nanoseconds, which pyarrow takes by default, a date after 2262 wraps round.
+        file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
+        stored = file.schema_arrow
+        if b"ARROW:schema" not in (file.metadata.metadata or {}):  # which would have said whether a time has a zone
+            stored = with_instants(stored, pq.read_schema(source))
+    schema, pandas_ids = pandas_index.as_column(stored, file.metadata.num_rows, options.positions)
+    names = schema.names
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{content.name}: two columns are named {twice[0]!r}")
     if not any(len(matching(column, names)) == 1 for column in options.any_of):
@@ -97,13 +101,19 @@ def read(content: Content, options: ReadOptions) -> Table:
         nonlocal number
         with _damage(content.name):
             for arrow in file.iter_batches(min(_BATCH_ROWS, 1 + _BATCH_BYTES * total // (size + 1)), use_threads=False):
-                batch = _Batch(arrow, content.name)
+                arrays = [
+                    one if one.type == type else one.view(type)
+                    for one, type in zip(arrow.columns, stored.types, strict=True)
+                ]
+                if pandas_ids is not None:
+                    arrays.append(pa.array(pandas_ids[number : number + arrow.num_rows], pa.int64()))
+                batch = _Batch(pa.RecordBatch.from_arrays(arrays, schema=schema), content.name)
                 for index in range(arrow.num_rows):
                     number += 1
                     yield _ArrowRow(f"{content.name}, row {number}", _Fields(batch, index))
 
     columns = {name: name for name in names}
-    return Table("parquet", rows(), lambda: number / total, columns, fixed=True, schema=file.schema_arrow)
+    return Table("parquet", rows(), lambda: number / total, columns, fixed=True, schema=schema)
 
 
 class ParquetWriter(Writer):

@@ -3,6 +3,8 @@
 import datetime
 import math
 import re
+import shutil
+import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -11,10 +13,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
 from typing import Any
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._writer import WorksheetWriter
+from openpyxl.writer.excel import ExcelWriter
 
 from uncloak.batch.compression import Sink
 from uncloak.batch.files import Content
@@ -119,6 +124,24 @@ def _read_cell(result: Any, written: Any) -> tuple[Any, str]:
     return value, style
 
 
+class _Spool(WorksheetWriter):  # type: ignore[misc]
+    """Keeps the rows in a file with no name. openpyxl's own has one, and outlives a process that is killed."""
+
+    def __init__(self, sheet: Any) -> None:
+        super().__init__(sheet, tempfile.TemporaryFile())  # noqa: SIM115
+        self.write_top()
+
+    def cleanup(self) -> None:
+        self.out.close()
+
+
+class _Archive(ZipFile):
+    def write(self, spool: Any, name: Any) -> None:  # type: ignore[override]
+        with self.open(name, "w", force_zip64=spool.tell() > ZIP64_LIMIT * 0.9) as member:
+            spool.seek(0)
+            shutil.copyfileobj(spool, member)
+
+
 class XlsxWriter(Writer):
     def __init__(self, sink: Sink, layout: Layout) -> None:
         super().__init__(sink, layout)
@@ -127,6 +150,7 @@ class XlsxWriter(Writer):
         self._book = Workbook(write_only=True)
         self._sheet = self._book.create_sheet("Sheet1")
         self._sheet.freeze_panes = "A2"
+        self._spool = self._sheet._writer = _Spool(self._sheet)
         self._sheet.append([self._cell(heading) for heading in layout.headings()])
         self._rows = 1
 
@@ -159,11 +183,13 @@ class XlsxWriter(Writer):
         return cell
 
     def finish(self) -> None:
-        self._book.save(self._sink)
+        ExcelWriter(self._book, _Archive(self._sink, "w", ZIP_DEFLATED)).save()
 
     def abandon(self) -> None:
         with suppress(Exception):  # or it is closed when it is collected, with its errors printed
             self._sheet.close()
+        with suppress(OSError):
+            self._spool.cleanup()
 
 
 def _fitted(text: str) -> str:
