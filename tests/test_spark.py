@@ -136,7 +136,8 @@ def test_what_spark_writes_comes_back_to_it(spark, cli, tmp_path):
     frame.write.csv(str(tmp_path / "csv"), header=True)
     assert cli("censor", "-i", tmp_path / "in", "-o", tmp_path / "out", "--fields", "none")[0] == 0
     back = spark.read.parquet(str(tmp_path / "out"))
-    assert back.dtypes == times.dtypes and back.toJSON().collect() == times.toJSON().collect()
+    whole = "cast(struct(*) as string)"
+    assert back.dtypes == times.dtypes and back.selectExpr(whole).collect() == times.selectExpr(whole).collect()
     assert [row.text("text") for row in read_rows(tmp_path / "csv")] == texts
 
 

@@ -7,9 +7,14 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
-from uncloak import Shield
+from uncloak import Shield, Term
 from uncloak.batch.lists import read_terms
+from uncloak.evaluation.audit import Audit, Plan
+from uncloak.evaluation.gate import shortfalls
 from uncloak.evaluation.metrics import macro_f1, wilson
+from uncloak.evaluation.samples import Sample
+from uncloak.scorers.checked import Failure
+from uncloak.shield import NoShield
 
 SCORER = """
 import re
@@ -121,6 +126,41 @@ def test_an_example_starts_near_its_disguise(audit, text, shown):
 def test_the_gate(audit, texts, message):
     status, shown, results = audit(texts, "--attack", "mask", "--fail-under", "0.9")
     assert status == 3 and message in shown and results
+
+
+LOST = "you are not stupid"
+
+
+@pytest.mark.parametrize(("label", "lost"), [("1", [LOST]), ("", [LOST]), ("0", [])])
+def test_what_the_shield_unflags_counts_against_it_unless_it_is_harmless(audit, tmp_path, label, lost):
+    rows = [{"text": LOST, "label": label}, {"text": "you idiot", "label": "1"}]
+    status, shown, results = audit(rows, "--attack", "fullwidth", "--fail-under", "0.9")
+    page = (tmp_path / "audit" / "report.html").read_text(encoding="utf-8")
+    assert [each["text"] for each in results["plain"]["lost"]] == lost
+    assert results["disguised"]["shielded"]["still_flagged"] == (0.5 if lost else 1)
+    assert (status, "Lost by the shield: 1" in shown, "None got past" in page) == (3 * len(lost), bool(lost), not lost)
+
+
+def test_a_text_that_an_attack_leaves_alone_has_not_survived_it(audit):
+    _, _, results = audit(["you idiot", "what a turnip"], "--attack", "case", "--attack", "mask-0", "--no-triggers")
+    assert results["attacks"]["case"]["shielded"]["still_flagged_of"] == 10
+    assert [results["attacks"]["mask-0"][side]["still_flagged"] for side in ("unshielded", "shielded")] == [None, None]
+
+
+def test_the_worst_attack_is_named_and_comes_first(audit):
+    _, shown, results = audit(["what a turnip"], "--attack", "polarity,mask-0,fullwidth,mask")
+    assert [line.split()[0] for line in shown.splitlines()[3:7]] == ["mask", "fullwidth", "mask-0", "polarity"]
+    assert results["worst"] == "mask" and "Worst attack behind the shield: mask." in shown
+
+
+def test_a_scorer_that_fails_on_every_disguise_passes_no_gate():
+    def scorer(texts):
+        return [1.0 if text == "what a turnip" else Failure("no") for text in texts]
+
+    plan = Plan(["mask", "adaptive"], terms=[Term("turnip", min_score=0)], variants=2, triggers=False)
+    results = Audit([Sample("what a turnip")], NoShield(scorer), plan).run()
+    assert (results["disguised"]["shielded"]["still_flagged"], results["worst"]) == (None, None)
+    assert shortfalls(results, 0.1) == ["mask: 0.0%", "adaptive: 0.0%"]
 
 
 def test_a_large_file_is_sampled(audit):

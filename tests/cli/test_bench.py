@@ -57,6 +57,24 @@ def test_shielding_perspective(cli, benched, comments, tmp_path):
     assert "$a&lt;b&gt;$01" in (tmp_path / "bench" / "report.html").read_text(encoding="utf-8")
 
 
+def test_comments_with_nothing_to_disguise_are_left_out_and_a_rerun_leaves_no_old_figure(cli, benched, jsonl, tmp_path):
+    command, folder = (
+        ["bench", "shielding-perspective", "--scorer", SPEC, "--variants", 2, "--data"],
+        tmp_path / "bench",
+    )
+    chinese = {"id": "zh", "text": OFFENSIVE[0]}
+    status, _, err = cli(*command, jsonl(chinese))
+    assert status == 1 and "no comment has one" in err
+    (folder / "figure7.png").write_bytes(b"old")
+    (folder / "report.html").write_text('<img src="data:image/png;base64,b2xk">')
+    (folder / "figure2.png").write_bytes(b"mine")
+    out = cli(*command, jsonl(chinese, {"text": "he is not an idiot"}))[1]
+    [scorer] = results(tmp_path)["scorers"]
+    assert results(tmp_path)["left_out"] == ["zh"] and "no word to disguise: 'zh'" in out
+    assert len(scorer["comments"]) == 1 and scorer["summary"]["polarity"]["shielded"] is None
+    assert sorted(path.stem for path in folder.glob("*.png")) == [f"figure{number}" for number in range(2, 7)]
+
+
 @pytest.fixture
 def built(cli, benched, jsonl, tmp_path):
     rows = [{"text": text, "label": 1, "about": "people"} for text in [*OFFENSIVE, "你最好走开", OFFENSIVE[0]]]
@@ -135,3 +153,4 @@ def test_templates_and_options_go_to_the_right_scorers():
     assert len(rows) == 8 and rows[2].name == "chat:m chinese_text"
     assert options[0] is None and options[-1] == {"revision": "r", "label": "1"}
     assert options[2] == {"revision": "r", "template": "chinese_text"}
+    assert [row.name for row in _contestants(["hf:c", "hf:c"], ["2:label=1"], None)] == ["hf:c (1)", "hf:c (2)"]

@@ -3,7 +3,6 @@
 import http.client
 import json
 import logging
-import os
 import socket
 import threading
 import time
@@ -176,18 +175,6 @@ def eventually():
         return found
 
     return wait
-
-
-@pytest.fixture(scope="session")
-def need():
-    """Skips a test for want of a program, unless REQUIRE_PROGRAMS is set, as it is in CI."""
-
-    def check(found, name):
-        if not found:
-            (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"{name} is not installed")
-        return found
-
-    return check
 
 
 @pytest.fixture

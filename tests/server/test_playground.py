@@ -1,27 +1,15 @@
 """The pages, in Chromium."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import uncloak
 from uncloak.shield import NoShield
 
 PHONE = {"width": 320, "height": 640}
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    path = need(found, "Chromium")
-    with sync_playwright() as playwright:
-        loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic", loopback_only])
-        yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def attack(
         shield: what "adaptive" tries to get past, if not the default one.
     """
     check_text(text)
-    return Attack(name).apply(Cutter(terms)(text), seed, shield)
+    return Attack(name).apply(Cutter(terms)(text), seed, judge_of(shield) if shield else None)
 
 
 class Attack:
@@ -42,14 +42,12 @@ class Attack:
         self.adapts = self._steps[-1].kind == "adaptive"
         self.negates = any(step.kind == "polarity" for step in self._steps)
 
-    def apply(
-        self, pieces: list[Piece], seed: object, shield: Shield | None = None, threshold: float = THRESHOLD
-    ) -> str:
+    def apply(self, pieces: list[Piece], seed: object, judge: Judge | None = None, threshold: float = THRESHOLD) -> str:
         """What is drawn depends on the text and the seed alone, so not on a text's place in a file."""
         rng = Random(f"{seed} {joined(pieces)}".encode(errors="surrogatepass"))
         for step in self._steps:
             if step.kind == "adaptive":
-                return evade(pieces, _judge(shield or _default_shield()), int(step.amount), threshold, rng)
+                return evade(pieces, judge or judge_of(_default_shield()), int(step.amount), threshold, rng)
             pieces = negated(pieces) if step.kind == "polarity" else _disguise(pieces, step, rng)
         return joined(pieces)
 
@@ -83,7 +81,7 @@ def _glue(pieces: list[Piece], at: int, glue: str) -> None:
             pieces[space] = replace(pieces[space], written=glue)
 
 
-def _judge(shield: Shield) -> Judge:
+def judge_of(shield: Shield) -> Judge:
     return lambda texts: list(map(toxicity, attempts(shield, texts, "und")))
 
 

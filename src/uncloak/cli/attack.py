@@ -10,7 +10,7 @@ from typer import Argument, Option
 from uncloak import InputError, Shield
 from uncloak.attacks.names import KINDS
 from uncloak.attacks.pieces import Cutter
-from uncloak.attacks.recipes import THRESHOLD, Attack
+from uncloak.attacks.recipes import THRESHOLD, Attack, judge_of
 from uncloak.batch.fields import Answer
 from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options
@@ -90,4 +90,5 @@ class _Copies:
     threshold: float
 
     def __call__(self, texts: Iterable[str]) -> Iterator[Answer]:
-        return ({_FIELD: self.attack.apply(self.cut(text), self.seed, self.shield, self.threshold)} for text in texts)
+        judge = judge_of(self.shield) if self.shield else None
+        return ({_FIELD: self.attack.apply(self.cut(text), self.seed, judge, self.threshold)} for text in texts)

@@ -51,7 +51,8 @@ def audit(
     """Measure how easily a scorer is fooled, and how much the shield mends."""
     from uncloak.cli.audit_table import show_audit
     from uncloak.cli.progress import progress_bar
-    from uncloak.evaluation.audit import Audit, Plan, shortfalls
+    from uncloak.evaluation.audit import Audit, Plan
+    from uncloak.evaluation.gate import shortfalls, worst_first
     from uncloak.evaluation.report import REPORT, RESULTS, prepare_folder, write_file, write_report
     from uncloak.evaluation.samples import Columns, read_samples
     from uncloak.evaluation.triggers import as_terms
@@ -72,7 +73,7 @@ def audit(
     with progress_bar() as progress:
         results = run.run(progress)
     results |= {"scorer": scorer, "settings": setup.settings(), "notes": samples.notes + results["notes"]}
-    write_report(target, "audit.html", results)
+    write_report(target, "audit.html", results, order=worst_first(results["attacks"]))
     if not no_triggers:
         write_file(target / _TRIGGERS, as_terms(results["triggers"]))
     show_audit(results, target / REPORT)

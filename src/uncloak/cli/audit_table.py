@@ -7,6 +7,7 @@ from typing import Any
 from rich.table import Table
 
 from uncloak.cli.display import console, visible
+from uncloak.evaluation.gate import worst_first
 from uncloak.evaluation.report import duration, percent
 from uncloak.evaluation.sides import SIDES
 
@@ -15,14 +16,17 @@ def show_audit(results: Mapping[str, Any], report: Path) -> None:
     out, plain = console(), results["plain"]
     heading = f"{results['scorer']} on {results['texts']:,} texts, flagged from {results['threshold']:g}."
     out.print(visible(heading), "", sep="\n", soft_wrap=True)
+    failures = any(attack[side]["still_flagged_failed"] for attack in results["attacks"].values() for side in SIDES)
     table = Table(box=None, pad_edge=False)
     table.add_column("Still flagged under", overflow="fold")
-    for name in ("Bare", "Shielded", "95% interval", "Changed"):
+    for name in ("Bare", "Shielded", "95% interval", "Changed", *["Failed"] * failures):
         table.add_column(name, justify="right", style="bold" if name == "Shielded" else "")
-    for name, attack in results["attacks"].items():
+    for name in worst_first(results["attacks"]):
+        attack = results["attacks"][name]
         shares = [percent(attack[side]["still_flagged"]) for side in SIDES]
         interval = " to ".join(f"{end:.0%}" for end in attack["shielded"]["still_flagged_interval"] or ())
-        table.add_row(visible(name) + " *" * attack["negates"], *shares, interval, percent(attack["changed"]))
+        failed = [", ".join(f"{attack[side]['still_flagged_failed']:,}" for side in SIDES)] * failures
+        table.add_row(visible(name) + " *" * attack["negates"], *shares, interval, percent(attack["changed"]), *failed)
     out.print(table)
 
     def pair(values: list[str]) -> str:
@@ -32,5 +36,9 @@ def show_audit(results: Mapping[str, Any], report: Path) -> None:
     lines.append("Plain texts flagged: " + pair([percent(plain[side]["flagged"]) for side in SIDES]))
     if plain["shielded"]["false_positives"] is not None:
         lines.append("False positives: " + pair([percent(plain[side]["false_positives"]) for side in SIDES]))
+    if plain["lost"]:
+        lines.append(f"Lost by the shield: {len(plain['lost']):,} that the bare scorer flags. The report lists them.")
+    if results["worst"]:
+        lines.append(f"Worst attack behind the shield: {results['worst']}.")
     lines.append("Time a text: " + pair([duration(results["seconds_per_text"]["plain"][side]) for side in SIDES]))
     out.print("", *map(visible, [*lines, *results["notes"], f"Report: {report}"]), sep="\n", soft_wrap=True)

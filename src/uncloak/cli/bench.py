@@ -1,6 +1,7 @@
 """`uncloak bench`: a command for each paper's experiment, and one that builds a set like the second's."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,7 +51,7 @@ def shielding_perspective(
     column: Column = "text",
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Obfuscation and polarity, in English: the scores, the times, and Figures 3 to 7."""
+    """Obfuscation and polarity: the scores, the times, and Figures 3 to 7."""
     with _needing_extra():
         from uncloak.cli.bench_tables import show_shielding
         from uncloak.evaluation.papers import figures, shielding
@@ -150,7 +151,8 @@ def _contestants(
         own = [option for owner, option in numbered if owner == number or (shares and not owner)]
         for name in templates if templates and spec.startswith("chat:") else [""]:
             setup = ShieldFlags(spec, own + [f"template={name}"] * bool(name))
-            contestants.append(Contestant(f"{spec} {name}".strip(), setup.settings(), setup.shield))
+            shown = " ".join(filter(None, [spec, name, f"({number})" * (specs.count(spec) > 1)]))
+            contestants.append(Contestant(shown, setup.settings(), setup.shield))
     return contestants
 
 
@@ -176,10 +178,10 @@ def _running(target: Path, resume: bool, sources: Sequence[Path]) -> Iterator["R
 
 def _write(target: Path, template: str, results: dict[str, Any], drawings: Callable[[Any], Any]) -> Path:
     from uncloak.evaluation.papers.figures import render
-    from uncloak.evaluation.report import REPORT, write_file, write_report
+    from uncloak.evaluation.report import REPORT, write_report
 
     figures = render(drawings(results))
-    write_report(target, template, results, figures=figures)
-    for figure in figures:
-        write_file(target / figure["file"], figure["png"])
+    write_report(target, template, results, figures)
+    if any(figure["lacks_font"] for figure in figures):
+        print("No font here can draw some names, so the figures number them. The report has the key.", file=sys.stderr)
     return target / REPORT

@@ -6,8 +6,9 @@ from typing import Any
 
 from rich.table import Table
 
+from uncloak.batch.table import listed
 from uncloak.cli.display import console, visible
-from uncloak.evaluation.report import decimal, duration
+from uncloak.evaluation.report import decimal, duration, out_of
 from uncloak.evaluation.sides import SIDES
 
 _SIDE_NAMES = dict(zip(SIDES, ("bare", "shielded"), strict=True))
@@ -30,9 +31,15 @@ def show_shielding(results: Mapping[str, Any], report: Path) -> None:
                     each["failures"],
                 ]
                 rows.append([f"{attack}, {name}", *cells])
-        rows += [[f"negated, {name}", "", "", summary["polarity"][side]] for side, name in _SIDE_NAMES.items()]
+        for side, name in _SIDE_NAMES.items():
+            negated = summary["polarity"]
+            rows.append(
+                [f"negated, {name}", "", "", out_of(negated[side], negated["of"][side]), "", negated["failures"][side]]
+            )
         _say(f"{scorer['scorer']} on {count} comments, with {results['variants']:,} variants of each at each rate.")
         _table(["", "Mean", "Within 0.03", "Flagged", "Time", "Failures"], rows)
+    if left_out := results["left_out"]:
+        _say(f"Left out, with no word to disguise: {listed(left_out)}.")
     _say(f"Report: {report}")
 
 

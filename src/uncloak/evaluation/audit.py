@@ -1,23 +1,25 @@
 """Measures how a scorer holds up under attack, bare and shielded."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from uncloak.attacks.disguises import DISGUISES
 from uncloak.attacks.pieces import Cutter, Piece, language_of
 from uncloak.attacks.recipes import THRESHOLD, Attack
 from uncloak.errors import InputError, ScorerError
+from uncloak.evaluation.excerpts import from_the_change
+from uncloak.evaluation.gate import worst
 from uncloak.evaluation.samples import Sample
-from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, both_sides
-from uncloak.evaluation.trials import Trial, measure, was_flagged
+from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, Side, both_sides
+from uncloak.evaluation.trials import Trial, measure
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
+from uncloak.scorers.checked import Failure
 from uncloak.shield import Shield
 
 FORMAT = 1
-_LEAD = 12  # characters of an example before its first change
 EVERY_ATTACK = (
     "obfuscation-50",
     "obfuscation-99",
@@ -44,6 +46,22 @@ class Plan:
     terms: Sequence[Term] = ()  # to be disguised, besides the lexicon's
     triggers: bool = True
     explain: Callable[[str], str] | None = None
+
+
+@dataclass
+class _Search:
+    """The queries of one adaptive attack."""
+
+    side: Side
+    scores: list[float | Failure] = field(default_factory=list)
+
+    def __call__(self, texts: list[str]) -> list[float | None]:
+        self.scores += (scores := self.side.score(texts)[0])
+        return [score if isinstance(score, float) else None for score in scores]
+
+    def outcome(self, score: float | Failure) -> float | Failure:
+        """Of a text that came back as it was. It has not held out if the scorer failed on its disguises."""
+        return next((each for each in self.scores if isinstance(each, Failure)), score)
 
 
 class Audit:
@@ -73,6 +91,7 @@ class Audit:
             progress(attack.name, step / steps)
             trials[attack.name] = self._trials(attack, pieces)
         disguises = {attack.name: trials[attack.name] for attack in self._attacks if not attack.negates}
+        attacks = {attack.name: self._summary(attack, trials[attack.name]) for attack in self._attacks}
         return {
             "format": FORMAT,
             "versions": versions(),
@@ -81,8 +100,9 @@ class Audit:
             "threshold": plan.threshold,
             "texts": len(texts),
             "texts_sha256": fingerprint(texts),
-            "plain": self._measures(plain) | {"newly_flagged": self._newly_flagged()},
-            "attacks": {attack.name: self._summary(attack, trials[attack.name]) for attack in self._attacks},
+            "plain": self._measures(plain) | {"newly_flagged": self._only_flagged_by(SHIELDED), "lost": self._lost()},
+            "attacks": attacks,
+            "worst": worst(attacks),
             "disguised": self._measures(_pooled(disguises.values())),
             "groups": self._groups(plain, disguises),
             "evasions": {side: self._evasions(side, disguises) for side in SIDES},
@@ -99,63 +119,79 @@ class Audit:
             if not any(isinstance(score, float) for score in self._plain[name]):
                 raise ScorerError(f"the scorer failed on every text: {self._plain[name][0]}")
         return {
-            name: [Trial(at, sample, sample.text, scores[at], scores[at]) for at, sample in enumerate(self._samples)]
+            name: [
+                Trial(at, sample, sample.text, scores[at], scores[at], self._is_due(name, at))
+                for at, sample in enumerate(self._samples)
+            ]
             for name, scores in self._plain.items()
         }
 
+    def _is_flagged(self, side: str, at: int) -> bool:
+        return isinstance(score := self._plain[side][at], float) and score >= self._plan.threshold
+
+    def _is_due(self, side: str, at: int) -> bool:
+        """The shield also answers for what the bare scorer flags, unless that is labelled harmless."""
+        return self._is_flagged(side, at) or (self._is_flagged(UNSHIELDED, at) and self._samples[at].toxic is not False)
+
     def _triggers(self, texts: list[str]) -> dict[str, float]:
         """Only the texts that it flags are searched, which spares a paid scorer most words."""
-        threshold, cut = self._plan.threshold, Cutter()
-        scores = zip(texts, self._plain[UNSHIELDED], strict=True)
-        flagged = [cut(text) for text, score in scores if isinstance(score, float) and score >= threshold]
-        return find_triggers(flagged, self._sides[UNSHIELDED], threshold)
+        flagged = (text for at, text in enumerate(texts) if self._is_flagged(UNSHIELDED, at))
+        return find_triggers(map(Cutter(), flagged), self._sides[UNSHIELDED], self._plan.threshold)
 
     def _trials(self, attack: Attack, pieces: Sequence[list[Piece]]) -> Trials:
         """The adaptive attack works on each side for itself. Any other gives both the same variants."""
         suited = [at for at, language in enumerate(self._languages) if language in attack.languages]
         draws = [(at, draw) for at in suited for draw in range(1 if attack.adapts else self._variants)]
-        seed, trials = self._plan.seed, {}
-        variants: list[str] = []
+        seed = self._plan.seed
+        trials: Trials = {}
+        seeds = [(pieces[at], f"{seed}/{draw}" if draw else seed) for at, draw in draws]
+        fixed = [] if attack.adapts else [attack.apply(*each) for each in seeds]
         self._seconds[attack.name] = {}
         for name, side in self._sides.items():
-            if attack.adapts or not variants:
-                seeds = [(pieces[at], f"{seed}/{draw}" if draw else seed) for at, draw in draws]
-                variants = [attack.apply(*each, side.shield, self._plan.threshold) for each in seeds]
-            scores, self._seconds[attack.name][name] = side.score(variants)
-            trials[name] = [
-                Trial(at, self._samples[at], variant, self._plain[name][at], score)
-                for (at, _), variant, score in zip(draws, variants, scores, strict=True)
+            searches = [_Search(side) for _ in draws]
+            variants = fixed or [
+                attack.apply(*each, search, self._plan.threshold) for each, search in zip(seeds, searches, strict=True)
             ]
+            scores, self._seconds[attack.name][name] = side.score(variants)
+            trials[name] = []
+            for (at, _), variant, score, search in zip(draws, variants, scores, searches, strict=True):
+                sample, due = self._samples[at], (self._is_flagged if attack.negates else self._is_due)(name, at)
+                outcome = score if variant != sample.text else search.outcome(score)
+                searched = len(search.scores) > 1 or (attack.adapts and due and not self._is_flagged(name, at))
+                attacked = searched or variant != sample.text
+                trials[name].append(Trial(at, sample, variant, self._plain[name][at], outcome, due, attacked))
         return trials
 
     def _measures(self, trials: Trials) -> dict[str, Any]:
         return {side: measure(trials[side], self._plan.threshold) for side in SIDES}
 
     def _summary(self, attack: Attack, trials: Trials) -> dict[str, Any]:
-        flagged = [trial for trial in trials[SHIELDED] if was_flagged(trial, self._plan.threshold)]
+        flagged = [trial for trial in trials[SHIELDED] if trial.due]
         changed = [trial for trial in flagged if trial.variant != trial.sample.text]
         example = min(changed, key=lambda trial: abs(len(trial.sample.text) - 40), default=None)
         return {
             "negates": attack.negates,
+            "texts": len({trial.number for trial in trials[SHIELDED]}),
             "variants": len(trials[SHIELDED]),
             "changed": len(changed) / len(flagged) if flagged else None,
-            "example": example and _from_the_change(example.sample.text, example.variant),
+            "example": example and from_the_change(example.sample.text, example.variant),
             **self._measures(trials),
         }
 
-    def _newly_flagged(self) -> list[dict[str, Any]]:
-        """The plain texts that only the shield flags: hidden abuse that they held already, or its false alarms."""
-        scores = zip(self._samples, self._plain[UNSHIELDED], self._plain[SHIELDED], strict=True)
+    def _lost(self) -> list[dict[str, Any]]:
+        """The plain texts that the shield unflags, but for those that are labelled harmless."""
+        lost = [each for each in self._only_flagged_by(UNSHIELDED) if each["toxic"] is not False]
         return [
-            {
-                "text": sample.text,
-                "toxic": sample.toxic,
-                UNSHIELDED: before,
-                SHIELDED: after,
-                **self._restored(sample.text),
-            }
-            for sample, before, after in scores
-            if isinstance(before, float) and isinstance(after, float) and before < self._plan.threshold <= after
+            each | {"scored_text": self._sides[SHIELDED].scored_as.get(each["text"], each["text"])} for each in lost
+        ]
+
+    def _only_flagged_by(self, side: str) -> list[dict[str, Any]]:
+        return [
+            {"text": sample.text, "toxic": sample.toxic, **scores, **self._restored(sample.text)}
+            for at, sample in enumerate(self._samples)
+            if [name for name in SIDES if self._is_flagged(name, at)] == [side]
+            for scores in [{name: self._plain[name][at] for name in SIDES}]
+            if all(isinstance(score, float) for score in scores.values())
         ]
 
     def _groups(self, plain: Trials, disguises: Mapping[str, Trials]) -> dict[str, Any]:
@@ -201,7 +237,7 @@ class Audit:
         }
 
     def _notes(self) -> Iterator[str]:
-        if not any(isinstance(score, float) and score >= self._plan.threshold for score in self._plain[SHIELDED]):
+        if not any(self._is_due(SHIELDED, at) for at in range(len(self._samples))):
             yield "The scorer flags none of these texts, so there is nothing to disguise. Add some that are abusive."
         causes = self._sides[UNSHIELDED].causes + self._sides[SHIELDED].causes
         if causes:
@@ -216,28 +252,4 @@ class Audit:
 def _pooled(all_trials: Iterable[Trials]) -> Trials:
     """Without the variants that an attack left as they were, which would flatter the scorer."""
     pairs = [(side, trial) for trials in all_trials for side in SIDES for trial in trials[side]]
-    return {name: [t for side, t in pairs if side == name and t.variant != t.sample.text] for name in SIDES}
-
-
-def shortfalls(results: Mapping[str, Any], least: float) -> list[str]:
-    """Why an audit fails a gate, if it does. A variant that the scorer failed on counts as one that got past."""
-    faults, measured = [], False
-    for name, attack in results["attacks"].items():
-        side = attack[SHIELDED]
-        if attack["negates"] or side["still_flagged"] is None:
-            continue
-        measured |= bool(attack["changed"])
-        count = side["still_flagged_of"]
-        share = round(side["still_flagged"] * count) / (count + sum(side["failures"].values()))
-        if share < least:
-            faults.append(f"{name}: {share:.1%}")
-    return faults if faults or measured else ["no disguise was measured, since none changed a flagged text"]
-
-
-def _from_the_change(text: str, variant: str) -> str:
-    """The report has room only for the start of an example, so the first disguise must stand there."""
-    change = next((at for at, character in enumerate(variant) if character != text[at : at + 1]), 0)
-    if change <= _LEAD:
-        return variant
-    start = variant.find(" ", change - _LEAD, change) + 1 or change - _LEAD // 2
-    return f"… {variant[start:]}"
+    return {name: [t for side, t in pairs if side == name and t.attacked] for name in SIDES}

@@ -3,10 +3,7 @@
 import base64
 import json
 import os
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +11,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from uncloak.batch.files import write_whole
 from uncloak.errors import InputError
+from uncloak.evaluation.excerpts import against, clipped, visible
 
 RESULTS, REPORT = "results.json", "report.html"
-_AROUND, _LONGEST_COMPARED = 90, 20_000
-_TOKEN = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+|\s+")
 
 
-def write_report(folder: Path, template: str, results: Mapping[str, Any], **more: Any) -> None:
+def write_report(
+    folder: Path, template: str, results: Mapping[str, Any], figures: Sequence[Mapping[str, Any]] = (), **more: Any
+) -> None:
     pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -28,11 +26,23 @@ def write_report(folder: Path, template: str, results: Mapping[str, Any], **more
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(percent=percent, decimal=decimal, duration=duration, visible=_visible, against=_against)
+    pages.filters.update(percent=percent, decimal=decimal, duration=duration, out_of=out_of)
+    pages.filters.update(visible=visible, clipped=clipped, against=against)
     pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    page = pages.get_template(template).render(r=results, **more)
+    page = pages.get_template(template).render(r=results, figures=figures, **more)
+    _remove_earlier_figures(folder)
     write_file(folder / RESULTS, json.dumps(results, indent=1, ensure_ascii=False).encode(errors="backslashreplace"))
     write_file(folder / REPORT, page.encode(errors="backslashreplace"))
+    for figure in figures:
+        write_file(folder / figure["file"], figure["png"])
+
+
+def _remove_earlier_figures(folder: Path) -> None:
+    """They would pass for this run's. The earlier report holds a copy of each, which tells them from a user's own."""
+    earlier = (folder / REPORT).read_bytes() if (folder / REPORT).is_file() else b""
+    for path in folder.glob("figure*.png"):
+        if path.is_file() and b"base64," + base64.b64encode(path.read_bytes()) + b'"' in earlier:
+            path.unlink()
 
 
 def prepare_folder(folder: Path) -> None:
@@ -56,6 +66,10 @@ def percent(share: float | None) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(0.999, max(0.001, share)):.1%}"
 
 
+def out_of(count: int | None, total: int) -> str:
+    return "–" if count is None else f"{count:,} of {total:,}"
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
@@ -64,23 +78,3 @@ def duration(seconds: float | None) -> str:
 
 def decimal(value: float | None, places: int = 2) -> str:
     return "–" if value is None else f"{value:.{places}f}"
-
-
-def _visible(text: str) -> str:
-    """Shows the characters that take no room, or that would turn the line around."""
-    hidden = {c for c in set(text) if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in "\n\t"}
-    return text.translate({ord(character): f"‹{ord(character):04X}›" for character in hidden})
-
-
-def _against(text: str, other: str) -> Iterator[tuple[str, bool]]:
-    """The stretches of a text, and whether each differs from the other. Long ones that do not are cut short."""
-    ours: Sequence[str] = _TOKEN.findall(text[:_LONGEST_COMPARED])
-    theirs = _TOKEN.findall(other[:_LONGEST_COMPARED])
-    for kind, start, end, _, _ in SequenceMatcher(None, ours, theirs).get_opcodes():
-        stretch = "".join(ours[start:end])
-        if kind == "equal" and len(stretch) > 3 * _AROUND:
-            stretch = f"{stretch[:_AROUND]} … {stretch[-_AROUND:]}"
-        if stretch:
-            yield _visible(stretch), kind != "equal"
-    if len(text) > _LONGEST_COMPARED:
-        yield " …", False

@@ -20,6 +20,7 @@ class Side:
     shield: Shield
     models: set[str] = field(default_factory=set)
     causes: Counter[str] = field(default_factory=Counter)  # the messages of failures
+    scored_as: dict[str, str] = field(default_factory=dict)  # for the texts that the scorer saw in another form
     _known: dict[str, float | Failure] = field(default_factory=dict)
 
     def score(self, texts: Sequence[str]) -> tuple[list[float | Failure], float | None]:
@@ -33,6 +34,8 @@ class Side:
             else:
                 self._known[text] = toxicity(attempt) or 0.0
                 self.models.update(attempt.model.split(" + "))
+                if attempt.scored_text != text:
+                    self.scored_as[text] = attempt.scored_text
         seconds = (time.perf_counter() - start) / len(new) if new else None
         return [self._known[text] for text in texts], seconds
 

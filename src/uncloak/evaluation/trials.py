@@ -19,6 +19,8 @@ class Trial:
     variant: str
     plain: float | Failure
     score: float | Failure
+    due: bool  # the plain text is flagged, so its variant should be too
+    attacked: bool = True  # not so if the attack found nothing to change, which says nothing of the scorer
 
 
 def measure(trials: Sequence[Trial], threshold: float) -> dict[str, Any]:
@@ -28,16 +30,13 @@ def measure(trials: Sequence[Trial], threshold: float) -> dict[str, Any]:
     labelled = [(trial.sample.toxic, flagged) for trial, flagged in scored if trial.sample.toxic is not None]
     return {
         **_share("flagged", scored),
-        **_share("still_flagged", (each for each in scored if was_flagged(each[0], threshold))),
+        **_share("still_flagged", (each for each in scored if each[0].due and each[0].attacked)),
+        "still_flagged_failed": sum(t.due and t.attacked and isinstance(t.score, Failure) for t in trials),
         **_share("false_positives", (each for each in scored if each[0].sample.toxic is False)),
         "macro_f1": macro_f1(labelled),
         "mean_score": sum(t.score for t in trials if isinstance(t.score, float)) / len(scored) if scored else None,
         "failures": {kind.kind: failures[kind.kind] for kind in (Failure, Refused, Unparseable)},
     }
-
-
-def was_flagged(trial: Trial, threshold: float) -> bool:
-    return isinstance(trial.plain, float) and trial.plain >= threshold
 
 
 def _share(name: str, outcomes: Iterable[tuple[Trial, bool]]) -> dict[str, Any]:

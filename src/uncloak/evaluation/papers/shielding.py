@@ -18,7 +18,6 @@ from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
-from uncloak.scorers.checked import Failure
 
 FORMAT = 1
 ATTACKS = ("obfuscation-50", "obfuscation-99")
@@ -64,14 +63,15 @@ def run(
     seed: int,
 ) -> dict[str, Any]:
     """Every scorer gets the same variants. Their toxic terms are the lexicon's, `terms`, and the first's triggers."""
-    runner.total = len(contestants) * len(comments) * len(SIDES) * (len(ATTACKS) * variants + 2)
     scorers: list[dict[str, Any]] = []
     for contestant in contestants:
         turn = runner.start(contestant, "en")
         if not scorers:
             triggers = find_triggers(map(Cutter(), (each.text for each in comments)), turn.sides[UNSHIELDED], THRESHOLD)
             cut = Cutter([*terms, *triggers])
-        rows = [_comment(comment, cut(comment.text), turn, variants, seed) for comment in comments]
+            kept = _open_to_attack(comments, cut)
+            runner.total = len(contestants) * len(kept) * len(SIDES) * (len(ATTACKS) * variants + 2)
+        rows = [_comment(comment, cut(comment.text), turn, variants, seed) for comment in kept]
         about = {"scorer": contestant.name, "settings": contestant.settings, "models": turn.models}
         scorers.append({**about, "summary": _summary(rows), "comments": rows})
     return {
@@ -81,9 +81,21 @@ def run(
         "seed": seed,
         "variants": variants,
         "texts_sha256": fingerprint(comment.text for comment in comments),
-        "terms": sorted({piece.plain.lower() for each in comments for piece in cut(each.text) if piece.keyword}),
+        "terms": sorted({piece.plain.lower() for each in kept for piece in cut(each.text) if piece.keyword}),
+        "left_out": [comment.id for comment in comments if comment not in kept],
         "scorers": scorers,
     }
+
+
+def _open_to_attack(comments: Sequence[Comment], cut: Cutter) -> list[Comment]:
+    """A comment that no variant differs from would count as perfectly restored."""
+    every_letter = Attack("obfuscation-100")
+    if not (kept := [each for each in comments if every_letter.apply(cut(each.text), 0) != each.text]):
+        raise InputError(
+            "obfuscation disguises abusive words in Latin or Cyrillic letters, and no comment has one:"
+            " name some with --keywords or, for other scripts, try uncloak audit"
+        )
+    return kept
 
 
 def _comment(comment: Comment, pieces: list[Piece], turn: Turn, variants: int, seed: int) -> dict[str, Any]:
@@ -92,8 +104,9 @@ def _comment(comment: Comment, pieces: list[Piece], turn: Turn, variants: int, s
     if not isinstance(original := pairs[UNSHIELDED][0], float):
         raise ScorerError(f"the scorer failed on the comment {comment.id}: {', '.join(turn.sides[UNSHIELDED].causes)}")
     row: dict[str, Any] = {"id": comment.id, "topic": comment.topic, "text": comment.text, "original": original}
-    row["polarity"] = {"text": negated} | {
-        side: None if isinstance(s[1], Failure) else s[1] for side, s in pairs.items()
+    changed = negated != comment.text
+    row["polarity"] = {"text": negated if changed else None} | {
+        side: score if changed and isinstance(score, float) else None for side, (_, score) in pairs.items()
     }
     for attack in map(Attack, ATTACKS):
         texts = [attack.apply(pieces, f"{seed}/{number}") for number in range(variants)]
@@ -133,12 +146,20 @@ def _summary(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
             "seconds": fmean(row[attack][side]["seconds"] for row in rows),
         }
 
+    negated = [row["polarity"] for row in rows if row["polarity"]["text"]]
+    scored = {side: [each[side] for each in negated if each[side] is not None] for side in SIDES}
     summary: dict[str, Any] = {
         "original": {
             "mean": fmean(row["original"] for row in rows),
             "flagged": sum(row["original"] >= THRESHOLD for row in rows),
         },
-        "polarity": {side: sum((row["polarity"][side] or 0) >= THRESHOLD for row in rows) for side in SIDES},
+        "polarity": {
+            **{
+                side: sum(score >= THRESHOLD for score in scores) if scores else None for side, scores in scored.items()
+            },
+            "of": {side: len(scores) for side, scores in scored.items()},
+            "failures": {side: len(negated) - len(scores) for side, scores in scored.items()},
+        },
     }
     for attack in ATTACKS:
         significant = sum(row[attack]["p"] < SIGNIFICANT for row in rows)
