@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import uncloak
-from uncloak.restoration.arcs import kind_names
+from uncloak.restoration.kinds import kind_names
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,10 +6,10 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from uncloak.restoration.english.language import english
 
 import uncloak
 from uncloak import Shield
-from uncloak.restoration.english.language import english
 from uncloak.shield import NoShield
 
 GLYPHS = {"a": "4@а", "e": "3е", "i": "1!і", "o": "0ο", "s": "5$", "t": "7+", "l": "1|", "u": "vü", "c": "(с"}

@@ -1,5 +1,6 @@
 """Terms and allow-lists: what to look for in a text, and what to leave alone."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,13 +9,16 @@ from itertools import pairwise
 from uncloak.errors import InputError
 from uncloak.hanzi.script import HAN
 from uncloak.hanzi.segments import LONGEST_WORD
-from uncloak.hanzi.terms import chinese_terms, stands_as_word
-from uncloak.resources import ENGLISH, read_toml
-from uncloak.text.spans import Span
-from uncloak.text.words import Phrases, Word, phrase_key
+from uncloak.hanzi.terms import stands_as_word
+from uncloak.languages import DEFAULT, pack, packs
+from uncloak.languages.identify import is_false_friend
+from uncloak.languages.packs import REPORTED, Pack
+from uncloak.languages.tables import script_of
+from uncloak.survey import Survey
+from uncloak.text.spans import Span, Spans
+from uncloak.text.words import BY_CHARACTER, Phrases, Word, phrase_key
 
-REPORTED = ("insult", "profanity", "slur", "threat")
-RESTORED_ONLY = ("group", "sensitive")
+_TERM_COST, _STRAY_COST, _MARGIN = 10.0, 14.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,8 @@ class Match:
 
 
 @cache
-def english_terms() -> dict[str, tuple[str, ...]]:
-    """Every form in the built-in lexicon, by category."""
-    return {
-        category: tuple(form.replace("_", " ") for term, forms in entries.items() for form in (term, *forms.split()))
-        for category, entries in read_toml(ENGLISH / "lexicon.toml").items()
-    }
-
-
-@cache
 def _built_in(language: str) -> tuple[Phrases[Term], Phrases[None]]:
-    terms = chinese_terms() if language == "zh" else english_terms()
+    terms = pack(language).terms
     reported = {phrase_key(text): Term(text, category, 0.0) for category in REPORTED for text in terms[category]}
     return Phrases(reported), Phrases(dict.fromkeys(map(phrase_key, terms["innocent"])))
 
@@ -76,13 +71,20 @@ class Lexicon:
     def allowed(self, words: Sequence[Word]) -> list[Span]:
         return _spans(self._allowed, words)
 
-    def built_in(self, restored: Sequence[Word], chinese: bool) -> list[tuple[Match, float]]:
+    def built_in(self, restored: Sequence[Word], survey: Survey) -> list[tuple[Match, float]]:
+        """Each language's terms where it may be spoken, and the default language's everywhere."""
         found = []
-        for language in ("en", "zh") if chinese else ("en",):
+        for language in dict.fromkeys([*filter(packs().__contains__, survey.languages), DEFAULT]):
             terms, innocent = _built_in(language)
-            if matches := _matches(terms, restored, custom=False):
-                exempt = {place for start, end in _spans(innocent, restored) for place in range(start, end)}
-                found += [(match, score) for match, score in matches if not {match.start, match.end - 1} <= exempt]
+            if matches := _matches(terms, restored, pack(language)):
+                exempt, spoken = Spans(_spans(innocent, restored)), Spans(survey.spans(language))
+                found += [
+                    (match, score)
+                    for match, score in matches
+                    if not (exempt.hold(match.start, match.start + 1) and exempt.hold(match.end - 1, match.end))
+                    and (language == DEFAULT or spoken.meet(match.start, match.end))
+                    and not is_false_friend(match.term, survey.language_at(match.start), language)
+                ]
         return found
 
     def custom(self, written: Sequence[Word], restored: Sequence[Word]) -> list[tuple[Match, float]]:
@@ -94,32 +96,48 @@ def _spans(phrases: Phrases[None], words: Sequence[Word]) -> list[Span]:
     return [(words[first].start, words[last].end) for first, last, _ in phrases.find(words)]
 
 
-def _matches(phrases: Phrases[Term], words: Sequence[Word], custom: bool = True) -> list[tuple[Match, float]]:
+def _matches(phrases: Phrases[Term], words: Sequence[Word], source: Pack | None = None) -> list[tuple[Match, float]]:
+    """`source` is the pack that the terms are from. A user's have none."""
     return [
         (Match(words[first].start, words[last].end, term.text, term.category), term.min_score)
         for first, last, term in phrases.find(words)
-        if _is_whole(words, first, last, custom)
+        if _is_whole(words, first, last, term.text, source)
     ]
 
 
-def _is_whole(words: Sequence[Word], first: int, last: int, custom: bool) -> bool:
-    """Each Han character is a word to `Phrases`, so a match may begin or end inside a real one."""
-    term = "".join(word.key for word in words[first : last + 1] if HAN.match(word.key))
+def _is_whole(words: Sequence[Word], first: int, last: int, text: str, source: Pack | None) -> bool:
+    """In some scripts each character is a word to `Phrases`, so a match may begin or end inside a real one."""
+    term = "".join(word.key for word in words[first : last + 1] if BY_CHARACTER.match(word.key))
     if not term:
         return True
-    if not custom and any(left.end < right.start for left, right in pairwise(words[first : last + 1])):
+    gaps = sum(left.end < right.start for left, right in pairwise(words[first : last + 1]))
+    if source and gaps > text.count(" "):
         return False  # a space that restoring left ends a clause
-    before, after = _adjoining(words, first, -1)[::-1], _adjoining(words, last, 1)
-    return not (before or after) or stands_as_word(before, term, after, in_compounds=custom)
+    if source.settings.engine == "han" if source else HAN.search(term):
+        before, after = _adjoining(words, first, -1, HAN)[::-1], _adjoining(words, last, 1, HAN)
+        return not (before or after) or stands_as_word(before, "".join(HAN.findall(term)), after, not source)
+    before, after = _adjoining(words, first, -1, BY_CHARACTER)[::-1], _adjoining(words, last, 1, BY_CHARACTER)
+    script = script_of(term[0])
+    source = source or next(
+        (one for one in packs().values() if one.settings.spacing == "phrases" and one.profile.script == script), None
+    )
+    if not source or not (before or after):
+        return True
+    # Endings may follow a term, but it may not be a piece of a longer word.
+    around = sum(source.words.segment(side, {}, _STRAY_COST)[0] for side in (before, after))
+    own = min(_TERM_COST + 3 * (len(term) == 1), source.words.segment(term, {}, _STRAY_COST)[0])
+    return around + own <= source.words.segment(before + term + after, {}, _STRAY_COST)[0] + _MARGIN * (
+        len(term) > 1
+    ) - (len(term) == 1)
 
 
-def _adjoining(words: Sequence[Word], at: int, step: int) -> str:
-    """The Han characters that run on from a word in one direction, nearest first."""
+def _adjoining(words: Sequence[Word], at: int, step: int, script: re.Pattern[str]) -> str:
+    """The characters of a script that run on from a word in one direction, nearest first."""
     run = ""
-    while len(run) < LONGEST_WORD and HAN.match(words[at].key) and 0 <= at + step < len(words):
+    while len(run) < LONGEST_WORD and script.match(words[at].key) and 0 <= at + step < len(words):
         left, right = words[min(at, at + step)], words[max(at, at + step)]
         at += step
-        if left.end < right.start or not HAN.match(words[at].key):
+        if left.end < right.start or not script.match(words[at].key):
             break
         run += words[at].key
     return run

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from uncloak.hanzi.script import HAN, chinese_spans
 from uncloak.lexicon import Lexicon, Match
 from uncloak.restoration.edits import Repair, Restoration
-from uncloak.restoration.protected import links, names
 from uncloak.restoration.restorer import Restorer
-from uncloak.text.spans import Span, Spans, splice
+from uncloak.survey import Survey
+from uncloak.text.markup import Tag, holds_prose
+from uncloak.text.spans import Change, Span, Spans, splice
 from uncloak.text.words import Word, phrase_key, split_words
 
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[”」]*+|\n")
@@ -24,11 +24,11 @@ _MOST_CLUTTER = 8
 @dataclass(frozen=True)
 class Reading:
     text: str
-    repairs: Sequence[Repair]
-    hidden: Sequence[Span]  # what the allow-list covers
-    found: Sequence[tuple[Match, float]]  # each with the score that it lifts the text to
-    words: Sequence[Word]
-    heard: Sequence[tuple[int, int, str]] = ()  # the changes of a reading by ear, which takes the place of the repairs
+    repairs: Sequence[Repair] = ()
+    hidden: Sequence[Span] = ()  # what the allow-list covers
+    found: Sequence[tuple[Match, float]] = ()  # each with the score that it lifts the text to
+    tags: Sequence[Tag] = ()
+    phonetic: Sequence[Change] = ()  # a reading by sound, which takes the place of the repairs
 
     @property
     def restoration(self) -> Restoration:
@@ -50,16 +50,43 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text; without guesses; with every guess and no clutter; and by ear. Allowed words are cut."""
-        hidden = [(start, end, "") for start, end in self.hidden]
+        """The restored text; without guesses; with every guess and no clutter; and by sound.
+
+        Allowed words are cut, and so are tags. If one may hide abuse, the text is also given with it.
+        """
         choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
         changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
         changes[-1] += self._clutter()
-        if self.heard:
-            changes.append(list(self.heard))
-        return list(dict.fromkeys(splice(self.text, [*some, *hidden]) for some in changes))
+        if self.phonetic:
+            changes.append(list(self.phonetic))
+        versions = [self._spliced(some, self.tags) for some in changes]
+        if self.tags:
+            versions.append(self._with_telling_tags())
+        return list(dict.fromkeys(versions))
 
-    def _clutter(self) -> list[tuple[int, int, str]]:
+    def _spliced(self, changes: Sequence[Change], tags: Sequence[Change]) -> str:
+        changed = Spans(change[:2] for change in changes) if tags else None
+        cut = [tag for tag in tags if changed and not changed.meet(tag[0], tag[1])]
+        return splice(self.text, [*changes, *cut, *((start, end, "") for start, end in self.hidden)])
+
+    def _with_telling_tags(self) -> str:
+        """A tag that holds prose, a term or a guess stays."""
+        guesses = [(r.edit.start, r.edit.end, r.edit.replacement) for r in self.repairs if not r.shown]
+        terms = Spans((match.start, match.end) for match, _ in self.found)
+        inside = Spans(tag[:2] for tag in self.tags)
+        marked = Spans(span for span in (*terms.all, *(guess[:2] for guess in guesses)) if inside.hold(*span))
+        silent = [
+            tag
+            for tag in self.tags
+            if not marked.meet(tag.start, tag.end) and not holds_prose(self.text[tag.start : tag.end])
+        ]
+        if len(silent) == len(self.tags):
+            return self._spliced(
+                [(r.edit.start, r.edit.end, r.edit.replacement) for r in self.repairs if r.shown], self.tags
+            )
+        return self._spliced(guesses, silent)
+
+    def _clutter(self) -> list[Change]:
         """Symbols that are stuck to a restored word or a term. To many scorers, `idiot_` is an unknown word."""
         edits = {(repair.edit.start, repair.edit.end): len(repair.edit.kinds) > 1 for repair in self.repairs}
         spans = {(match.start, match.end): False for match, _ in self.found} | edits
@@ -75,9 +102,16 @@ class Reading:
         return sorted(found)
 
     def sentences(self) -> Iterator[Span]:
-        """Spans of the original that hold more than space. None ends inside an edit, a term or an allowed phrase."""
+        """Spans of the original that hold more than space. None ends inside an edit, a tag, a term or an allowed phrase."""
         edits = [(repair.edit.start, repair.edit.end) for repair in self.repairs]
-        whole = Spans([*edits, *self.hidden, *((match.start, match.end) for match, _ in self.found)])
+        whole = Spans(
+            [
+                *edits,
+                *self.hidden,
+                *(tag[:2] for tag in self.tags),
+                *((match.start, match.end) for match, _ in self.found),
+            ]
+        )
         ends = [
             end
             for end in (match.end() for match in _SENTENCE_END.finditer(self.text))
@@ -96,35 +130,31 @@ class Reading:
         hidden = [(a - start, b - start) for a, b in self.hidden[first:last]]
         first, last = (bisect_left(self.found, at, key=lambda found: found[0].start) for at in (start, end))
         found = [(replace(m, start=m.start - start, end=m.end - start), lift) for m, lift in self.found[first:last]]
-        first, last = (bisect_left(self.heard, (at,)) for at in (start, end))
-        heard = [(a - start, b - start, word) for a, b, word in self.heard[first:last]]
-        return Reading(self.text[start:end], repairs, hidden, found, (), heard)
+        first, last = (bisect_left(self.phonetic, (at,)) for at in (start, end))
+        phonetic = [(a - start, b - start, word) for a, b, word in self.phonetic[first:last]]
+        first, last = (bisect_left(self.tags, (at,)) for at in (start, end))
+        tags = [Tag(a - start, b - start, seen) for a, b, seen in self.tags[first:last]]
+        return Reading(self.text[start:end], repairs, hidden, found, tags, phonetic)
 
 
-def read(text: str, lexicon: Lexicon, restorer: Restorer) -> Reading:
-    written = split_words(text)
+def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
+    text, written = survey.text, split_words(survey.text)
     allowed = Spans(lexicon.allowed(written))
-    repairs = restorer.repair(text, allowed.all)
+    repairs = restorer.repair(survey, allowed.all)
     restored = _restored_words(written, [repair for repair in repairs if repair.shown])
     if repairs and lexicon.allow:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
         allowed = Spans({*allowed.all, *lexicon.allowed(restored)})
         repairs = [part for repair in repairs for part in _outside(repair, allowed, text)]
-    chinese = Spans(chinese_spans(text))
-    built_in = [
-        (match, lift)
-        for match, lift in lexicon.built_in(restored, bool(chinese.all))
-        if not allowed.meet(match.start, match.end)
-        and (not HAN.match(match.term) or chinese.meet(match.start, match.end))
-    ]
+    built_in = [(m, lift) for m, lift in lexicon.built_in(restored, survey) if not allowed.meet(m.start, m.end)]
     if built_in:
-        addresses = Spans([*links(text), *names(text)])
+        addresses = Spans([*survey.links, *survey.names.all])
         edits = Spans((repair.edit.start, repair.edit.end) for repair in repairs if repair.shown)
         built_in = [
             (m, lift) for m, lift in built_in if not addresses.hold(m.start, m.end) or edits.meet(m.start, m.end)
         ]
     custom = [found for found in lexicon.custom(written, restored) if not allowed.hold(found[0].start, found[0].end)]
-    return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), restored)
+    return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), survey.tags)
 
 
 def _restored_words(written: list[Word], repairs: Sequence[Repair]) -> list[Word]:

@@ -1,25 +1,33 @@
-"""The one path that every caller takes: restore, neutralise negation, score."""
+"""The one path that every caller takes: survey, restore, neutralise negation, score."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from uncloak.errors import InputError, TextTooLongError
-from uncloak.identification import declared_language, detect_language
 from uncloak.lexicon import Lexicon, Term
 from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Restoration
-from uncloak.restoration.english.lookalikes import Lookalikes
 from uncloak.restoration.negation import Scheme, neutralise
 from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
 from uncloak.scorers import make_scorer
-from uncloak.scorers.checked import Attempt, Failure, ScoreFunction
+from uncloak.scorers.checked import Attempt, Failure, ScoreFunction, Scorer
+from uncloak.survey import Survey, declared_language
 from uncloak.text.spans import splice
-from uncloak.text.words import split_words
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000
+
+
+class _Prepared(NamedTuple):
+    """A text that is ready for the scorer."""
+
+    reading: Reading
+    language: str
+    spans: list[tuple[int, int]]  # of its sentences, if they are asked for
+    lifts: list[float]  # this and the next: for the whole text, and then for each sentence
+    versions: list[list[str]]
 
 
 class Shield:
@@ -36,7 +44,7 @@ class Shield:
 
     def __init__(
         self,
-        scorer: str | ScoreFunction = "builtin",
+        scorer: str | ScoreFunction | Scorer = "builtin",
         terms: Iterable[str | Term] = (),
         allow: Iterable[str] = (),
         negation: Scheme = "remove",
@@ -46,37 +54,42 @@ class Shield:
     ) -> None:
         if negation not in get_args(Scheme):
             raise InputError(f"negation must be remove, replace or off, not {negation!r}")
-        self._spec, self._options = scorer, dict(scorer_options or {})
-        self._scorer = make_scorer(scorer, self._options)
+        self._scorer = make_scorer(scorer, scorer_options)
         self._negation = negation
-        self._set_lists(terms, allow, lookalikes)
-
-    def _set_lists(
-        self, terms: Iterable[str | Term], allow: Iterable[str], lookalikes: Mapping[str, Iterable[str]] | None
-    ) -> None:
         self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
-        self._restorer = Restorer(self._lexicon.terms, Lookalikes(self._glyphs))
+        self._restorer = Restorer(self._lexicon.terms, self._glyphs)
+
+    @property
+    def languages(self) -> tuple[str, ...] | None:
+        """The languages that the scorer says it can judge, or None if it does not say."""
+        return self._scorer.languages
+
+    @property
+    def attributes(self) -> tuple[str, ...] | None:
+        """The attributes that the scorer says it can judge, or None if it does not say."""
+        return self._scorer.attributes
 
     def __getstate__(self) -> dict[str, Any]:
+        spec, options = self._scorer.origin or (self._scorer, {})
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
-        return {"scorer": self._spec, "scorer_options": self._options, "negation": self._negation, **lists}
+        return {"scorer": spec, "scorer_options": options, "negation": self._negation, **lists}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Shield.__init__(self, **state)
 
     def restore(self, text: str) -> Restoration:
         """Undoes disguise. Clean text comes back unchanged."""
-        return self._read(text, terms=False).restoration
+        return self._read(_surveyed(text), terms=False).restoration
 
     def censor(self, text: str) -> str:
         """The text as written, with a star for each character of a term, disguised or not."""
-        matches = self._read(text).terms
+        matches = self._read(_surveyed(text)).terms
         covered = sorted({place for match in matches for place in range(match.start, match.end)})
         return splice(text, [(place, place + 1, "*") for place in covered if text[place] not in "\r\n"])
 
     def score(self, text: str, language: str | None = None, sentences: bool = False) -> Result:
-        """Scores a text. `language` is reported instead of the detected one; `sentences` scores each one too."""
+        """Scores a text. `language` is a strong hint, and is the one reported; `sentences` scores each one too."""
         return next(self.score_many([text], language, sentences))
 
     def score_many(
@@ -85,70 +98,57 @@ class Shield:
         """Scores texts lazily, in batches and in order."""
         return map(_raising, attempts(self, texts, language, sentences))
 
-    def _read(self, text: str, terms: bool = True) -> Reading:
-        check_text(text)
+    def _read(self, survey: Survey, terms: bool = True) -> Reading:
         if not terms and not self._lexicon.allow:
-            return Reading(text, self._restorer.repair(text), (), (), ())
-        return read(text, self._lexicon, self._restorer)
+            return Reading(survey.text, self._restorer.repair(survey))
+        return read(survey, self._lexicon, self._restorer)
 
-    def _heard(self, reading: Reading) -> Reading:
-        heard = self._restorer.by_ear(reading.text, reading.hidden, reading.repairs)
-        return replace(reading, heard=heard) if heard else reading
+    def _versions(self, reading: Reading, language: str) -> list[str]:
+        return [neutralise(version, self._negation, language) for version in reading.versions()]
 
-    def _versions(self, reading: Reading) -> list[str]:
-        return [neutralise(version, self._negation) for version in reading.versions()]
+    def _prepare(self, text: str, declared: str | None, sentences: bool) -> _Prepared:
+        survey = _surveyed(text, declared)
+        reading = self._read(survey)
+        if phonetic := self._restorer.phonetic_reading(survey, reading.hidden, reading.repairs):
+            reading = replace(reading, phonetic=phonetic)
+        # A disguise looks foreign, so the language is that of the restored text.
+        spoken = Survey(reading.restoration.text, declared).language if reading.repairs else survey.language
+        spans = list(reading.sentences()) if sentences else []
+        parts = [reading, *(reading.part(*span) for span in spans)]
+        versions = [self._versions(part, spoken) for part in parts]
+        return _Prepared(reading, declared or spoken, spans, [part.lift for part in parts], versions)
 
-    def _batches(self, texts: Iterable[str]) -> Iterator[list[Reading]]:
-        batch, size = [], 0
-        for text in texts:
-            batch.append(self._heard(self._read(text)))
-            size += len(text)
-            if len(batch) == _BATCH_TEXTS or size > _BATCH_CHARACTERS:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
-
-    def _score(self, batch: list[Reading], language: str | None, sentences: bool) -> Iterator[Result | Failure]:
-        spans = [list(reading.sentences()) if sentences else [] for reading in batch]
-        readings = [
-            [reading, *(reading.part(*span) for span in some)] for reading, some in zip(batch, spans, strict=True)
-        ]
-        versions = [[self._versions(reading) for reading in some] for some in readings]
-        texts = list(dict.fromkeys(text for some in versions for each in some for text in each))
-        given: dict[str, Attempt] = dict(zip(texts, self._scorer(texts), strict=True))
+    def _score(self, batch: list[_Prepared], declared: str | None) -> Iterator[Result | Failure]:
+        scorer = self._scorer.for_language(declared) if declared and self._scorer.for_language else self._scorer
+        texts = list(dict.fromkeys(text for prepared in batch for some in prepared.versions for text in some))
+        given: dict[str, Attempt] = dict(zip(texts, scorer(texts), strict=True))
         answers = {text: answer for text, answer in given.items() if not isinstance(answer, Failure)}
         failures = {text: answer for text, answer in given.items() if isinstance(answer, Failure)}
-        for parts, part_versions, part_spans in zip(readings, versions, spans, strict=True):
+        for reading, language, spans, lifts, versions in batch:
             # The version that failed might have scored highest.
-            if failed := [failures[text] for each in part_versions for text in each if text in failures]:
+            if failed := [failures[text] for some in versions for text in some if text in failures]:
                 yield failed[0]
                 continue
-            whole, *rest = (
-                _highest([answers[text] for text in each], part.lift)
-                for part, each in zip(parts, part_versions, strict=True)
-            )
-            reading = parts[0]
-            scored_text = max(part_versions[0], key=lambda text: answers[text].get("TOXICITY", 0.0))
+            whole, *rest = map(_highest, ([answers[text] for text in some] for some in versions), lifts)
+            scored_text = max(versions[0], key=lambda text: answers[text].get("TOXICITY", 0.0))
             yield Result(
                 scores=whole,
-                language=language or detect_language(reading),
+                language=language,
                 restoration=reading.restoration,
                 scored_text=scored_text,
                 terms=reading.terms,
-                model=self._scorer.name_for(scored_text),
-                sentences=tuple(Sentence(*span, scores) for span, scores in zip(part_spans, rest, strict=True)),
+                model=scorer.name_for(scored_text),
+                sentences=tuple(Sentence(*span, scores) for span, scores in zip(spans, rest, strict=True)),
             )
 
 
 class NoShield(Shield):
     """For comparison: the scorer alone sees the text as written, and no term is looked for."""
 
-    def _read(self, text: str, terms: bool = True) -> Reading:
-        check_text(text)
-        return Reading(text, (), (), (), split_words(text))
+    def _read(self, survey: Survey, terms: bool = True) -> Reading:
+        return Reading(survey.text)
 
-    def _versions(self, reading: Reading) -> list[str]:
+    def _versions(self, reading: Reading, language: str) -> list[str]:
         return [reading.text]
 
 
@@ -159,30 +159,43 @@ def attempts(
     if isinstance(texts, str):
         raise TypeError("score_many takes many texts: use score for one")
     code = None if language is None else declared_language(language)
-    return (result for batch in shield._batches(texts) for result in shield._score(batch, code, sentences))
+    prepared = (shield._prepare(text, code, sentences) for text in texts)
+    return (result for batch in _batches(prepared) for result in shield._score(batch, code))
 
 
 def bare(shield: Shield) -> Shield:
     """The same scorer without the shield. It is not loaded again, and the two share its rate limit."""
-    other = object.__new__(NoShield)
-    vars(other).update(vars(shield))
-    return other
+    return NoShield(shield._scorer, negation=shield._negation)
 
 
 def with_lists(
     shield: Shield, terms: Iterable[Term], allow: Iterable[str], lookalikes: Mapping[str, Iterable[str]] | None
 ) -> Shield:
     """The same scorer, likewise, behind other word lists."""
-    other = object.__new__(Shield)
-    vars(other).update(vars(shield))
-    other._set_lists(terms, allow, lookalikes)
-    return other
+    return Shield(shield._scorer, terms, allow, shield._negation, lookalikes=lookalikes)
 
 
 def explainer(shield: Shield) -> Callable[[str], str]:
     if shield._scorer.explainer is None:
         raise InputError("--explain needs a chat: scorer")
     return shield._scorer.explainer
+
+
+def _surveyed(text: str, declared: str | None = None) -> Survey:
+    check_text(text)
+    return Survey(text, declared)
+
+
+def _batches(texts: Iterable[_Prepared]) -> Iterator[list[_Prepared]]:
+    batch, size = [], 0
+    for prepared in texts:
+        batch.append(prepared)
+        size += len(prepared.reading.text)
+        if len(batch) == _BATCH_TEXTS or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _raising(attempt: Result | Failure) -> Result:

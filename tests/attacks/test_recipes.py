@@ -11,7 +11,7 @@ from uncloak import InputError, Shield
 from uncloak.attacks.disguises import DISGUISES
 from uncloak.attacks.english_words import obfuscation
 from uncloak.attacks.names import KINDS
-from uncloak.restoration.arcs import kind_names
+from uncloak.restoration.kinds import kind_names
 from uncloak.shield import NoShield
 
 ENGLISH, CHINESE = "Well, you are a stupid idiot, my friend.", "你真是个二百五，大笨蛋，狗东西，蠢货，什么都不会"

@@ -2,10 +2,10 @@ import subprocess
 import sys
 
 import pytest
+from uncloak.scorers.bilingual import language_parts
 
 import uncloak
 from uncloak.scorers.attributes import ATTRIBUTES
-from uncloak.scorers.bilingual import language_parts
 
 CALM = "今天天气很好，我们下午去公园散步，顺便买了一些水果。晚上回家做饭，然后看了一部电影。"
 

@@ -10,7 +10,7 @@ from random import Random
 
 from uncloak.attacks.disguises import DISGUISES, disguised
 from uncloak.attacks.pieces import Piece, with_disguises
-from uncloak.restoration.english.language import english
+from uncloak.languages import pack
 
 Judge = Callable[[list[str]], Sequence[float | None]]
 """From texts to their toxicities, with None where the scorer failed."""
@@ -62,11 +62,16 @@ def _rounds(targets: list[int], pieces: list[Piece]) -> Iterator[list[int]]:
         yield from ([at] for at in targets)
 
 
+def _is_word(letters: str, language: str) -> bool:
+    words = pack(language).words
+    return words.is_listed(letters) and words.cost(letters) < _COMMON_WORD
+
+
 def _readable(piece: Piece, rng: Random) -> str:
     kinds = [kind for kind, ways in DISGUISES.items() if piece.language in ways]
     first = rng.choice(kinds)
     written = disguised(piece, DISGUISES[first][piece.language], rng)
-    if first == "spelling" and english().dictionary.get(written.lower(), 99.0) < _COMMON_WORD:
+    if first == "spelling" and _is_word(written.lower(), piece.language):
         return piece.written
     if first in _ALONE or rng.random() < 0.4:
         return written

@@ -9,7 +9,7 @@ from uncloak.hanzi.script import HAN, HAN_RANGES, chinese_spans, simplified
 from uncloak.hanzi.segments import segment
 from uncloak.hanzi.terms import costs_with_terms
 from uncloak.lexicon import Lexicon, Term
-from uncloak.restoration.protected import links
+from uncloak.survey import Survey
 from uncloak.text.spans import Spans
 from uncloak.text.words import split_words
 
@@ -42,8 +42,9 @@ class Cutter:
         self._lexicon = Lexicon(terms)
 
     def __call__(self, text: str) -> list[Piece]:
-        chinese, addresses, words = Spans(chinese_spans(text)), Spans(links(text)), split_words(text)
-        found = self._lexicon.built_in(words, bool(chinese.all)) + self._lexicon.custom(words, words)
+        survey = Survey(text)
+        chinese, addresses, words = Spans(chinese_spans(text)), Spans(survey.links), split_words(text)
+        found = self._lexicon.built_in(words, survey) + self._lexicon.custom(words, words)
         keywords, pieces = Spans((match.start, match.end) for match, _ in found), []
         for run in _RUN.finditer(text):
             is_chinese = HAN.match(run[0]) and chinese.meet(*run.span())

@@ -14,7 +14,7 @@ from uncloak.batch.table import ReadOptions, Row, plain_name
 from uncloak.batch.values import to_text
 from uncloak.errors import InputError
 from uncloak.lexicon import Term
-from uncloak.restoration.english.lookalikes import parse_table
+from uncloak.restoration.alphabetic.channels import parse_table
 from uncloak.text.words import phrase_key
 
 _TERM_COLUMNS = ("text", "term")

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from uncloak import Restoration, Result
-from uncloak.identification import SCORED
+from uncloak.survey import SCORED
 
 _BAR = 30
 

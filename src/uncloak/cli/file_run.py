@@ -17,7 +17,7 @@ from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options, Progress, Summary
 from uncloak.batch.run import add_fields
 from uncloak.cli.display import visible
-from uncloak.identification import SCORED
+from uncloak.survey import SCORED
 
 
 def run_file(source: Path, target: Path, fields: Fields, column: str, encoding: str, options: Options) -> None:

@@ -19,9 +19,9 @@ from uncloak.cli import shield_options as flags
 from uncloak.cli.display import console, visible
 from uncloak.cli.file_run import run_file
 from uncloak.cores import cores
-from uncloak.identification import declared_language
 from uncloak.scorers import runs_alone
 from uncloak.shield import explainer
+from uncloak.survey import declared_language
 
 Column = Annotated[str, Option(metavar="NAME", help="The field that holds the text.")]
 Source = Annotated[

@@ -8,9 +8,9 @@ import numpy as np
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.thresholds import Agreement, agreement_at, matching_threshold
 from uncloak.evaluation.verdicts import Verdicts
-from uncloak.identification import SCORED
 from uncloak.results import Result
 from uncloak.scorers.checked import Failure
+from uncloak.survey import SCORED
 
 FORMAT = 1
 USUAL_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)

@@ -45,6 +45,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     letters: str = ""
     vowels: str = ""
     lower: dict[str, str] = {}  # capitals whose small letters are not the usual ones
+    capitals: list[str] = []  # words that are always written so
     lookalikes: str = "lookalikes.txt"
     sounds: dict[str, str] = {}  # patterns, each with the spelling that stands for all that sound like it
     sources: Sources = Sources()
@@ -75,6 +76,10 @@ class Pack:
             listed = entries if isinstance(entries, str) else " ".join(map(" ".join, entries.items()))
             found[category] = tuple(form.replace("_", " ") for form in listed.split())
         return found
+
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        return frozenset(self.fold(form) for forms in self.terms.values() for form in forms)
 
     @cached_property
     def words(self) -> Words:

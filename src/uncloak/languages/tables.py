@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +19,7 @@ LISTED = 0x80  # the bit that marks a rightly spelled word
 PAIR_OFFSET = 16
 BUCKETS = 16381
 UNSEEN = 5.0  # for being a word that no table has, before its letters are paid for
+_LONGEST_PART = 16
 _COMMON_BY_LENGTH = (0.0, 7.5, 10.5, 13.0, 14.5)
 
 
@@ -81,10 +82,25 @@ class Words(Table):
     def opens(self, letters: str) -> bool:
         return next(self.keys.iterkeys(letters), None) is not None
 
+    def segment(self, text: str, terms: Mapping[str, float], stray: float) -> tuple[float, list[str]]:
+        """The cheapest way to cut a text into words of the table or `terms`, and stray characters at that cost."""
+        best: list[tuple[float, int]] = [(0.0, 0), *[(math.inf, 0)] * len(text)]
+        valid = text.encode(errors="replace").decode()  # the trie takes no lone surrogate
+        for start in range(len(text)):
+            ahead, so_far = valid[start : start + _LONGEST_PART], best[start][0]
+            offers = [(1, stray), *((len(word), self.cost(word)) for word in self.keys.prefixes(ahead))]
+            offers += ((end, terms[ahead[:end]]) for end in range(2, len(ahead) + 1) if ahead[:end] in terms)
+            for length, cost in offers:
+                best[start + length] = min(best[start + length], (so_far + cost, start))
+        cuts = [len(text)]
+        while cuts[-1]:
+            cuts.append(best[cuts[-1]][1])
+        return best[-1][0], [text[start:end] for start, end in pairwise(reversed(cuts))]
+
     @cached_property
-    def loaded(self) -> list[str]:
+    def loaded(self) -> frozenset[str]:
         """Words that lean toxic in the training data."""
-        return self.strings("loaded")
+        return frozenset(self.strings("loaded"))
 
 
 class Pairs(Table):

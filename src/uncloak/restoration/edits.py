@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from uncloak.languages.packs import Weight
 from uncloak.text.words import UNSPACED, Word
 
 
@@ -32,12 +33,13 @@ class Repair:
     words: tuple[Word, ...]
     sure: bool  # if not, the text is also scored without it
     shown: bool = True  # if not, only the scorer sees it
+    weight: Weight = Weight.ORDINARY  # of its weightiest word
 
     def moved(self, offset: int) -> "Repair":
         old = self.edit
         edit = Edit(old.start + offset, old.end + offset, old.original, old.replacement, old.kinds)
         words = tuple(Word(start + offset, end + offset, key) for start, end, key in self.words)
-        return Repair(edit, words, self.sure, self.shown)
+        return Repair(edit, words, self.sure, self.shown, self.weight)
 
     def only(self, word: Word, text: str) -> "Repair":
         """The repair of just one of several glued words, set apart from the others as its script does."""

@@ -1,7 +1,7 @@
 """Cancels an insult that a negation takes back, as in "you are not stupid".
 
 Anything that is cancelled escapes the scorer, so every rule names what it accepts. A construction that is not
-listed here stays as written.
+listed here stays as written. These rules are English grammar: other languages have the frames of `denials.py`.
 """
 
 import re
@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from uncloak.resources import ENGLISH, read_toml
+from uncloak.languages import DEFAULT, pack, packs
+from uncloak.restoration.denials import without_denial
 from uncloak.text.spans import splice
 
 Scheme = Literal["remove", "replace", "off"]
@@ -71,7 +72,7 @@ class _Predicates(NamedTuple):
 
 @cache
 def _predicates() -> _Predicates:
-    data = read_toml(ENGLISH / "negation.toml")
+    data = pack(DEFAULT).data("negation.toml")
 
     def table(section: str, number: int = 0) -> dict[str, str]:
         return {
@@ -97,9 +98,13 @@ class _Negation(NamedTuple):
     direct: bool
 
 
-def neutralise(text: str, scheme: Scheme) -> str:
+def neutralise(text: str, scheme: Scheme, language: str = DEFAULT) -> str:
     """The text with each negated insult removed, or replaced by its affirmative synonym."""
-    if scheme == "off" or _last_words().isdisjoint(_LETTERS.findall(text.lower())) or not _ANY_NEGATOR.search(text):
+    if scheme == "off":
+        return text
+    if language in packs():
+        text = without_denial(text, pack(language), scheme == "replace")
+    if _last_words().isdisjoint(_LETTERS.findall(text.lower())) or not _ANY_NEGATOR.search(text):
         return text
     tokens = list(_TOKEN.finditer(text))
     words = [token[0].lower().replace("’", "'") for token in tokens]

@@ -5,6 +5,7 @@ The type of its argument `options` says which options that kind takes.
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import get_type_hints
@@ -16,7 +17,7 @@ from uncloak.scorers.checked import ScoreFunction, Scorer
 from uncloak.scorers.options import Options
 
 _KINDS = {
-    "model": ("DIR", "bilingual"),
+    "model": ("DIR", "routing"),
     "wordlist": ("FILE", "word_list"),
     "hf": ("NAME", "hugging_face"),
     "perspective": ("URL", "remote.perspective"),
@@ -42,7 +43,12 @@ def runs_alone(spec: str) -> bool:
     return spec.partition(":")[0] not in ("builtin", "model", "wordlist")
 
 
-def make_scorer(scorer: str | ScoreFunction, given: Mapping[str, object] | None = None) -> Scorer:
+def make_scorer(scorer: str | ScoreFunction | Scorer, given: Mapping[str, object] | None = None) -> Scorer:
+    """One that is made already comes back as it is, so that several shields can share it."""
+    return scorer if isinstance(scorer, Scorer) else replace(_built(scorer, given), origin=(scorer, dict(given or {})))
+
+
+def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> Scorer:
     if callable(scorer):
         Options.read("a callable", given or {})
         return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer)

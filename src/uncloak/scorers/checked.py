@@ -34,6 +34,11 @@ class Scorer:
     function: Callable[[list[str]], Iterable[Any]]
     namer: Callable[[str], str] | None = None  # where the name depends on the text
     explainer: Callable[[str], str] | None = None
+    # What it says that it can judge. A scorer that declares nothing is asked about everything.
+    languages: tuple[str, ...] | None = None
+    attributes: tuple[str, ...] | None = None
+    for_language: "Callable[[str], Scorer] | None" = None  # where a declared language changes the scores
+    origin: tuple[Any, Mapping[str, object]] | None = None  # the spec and options that it can be made from again
 
     def name_for(self, text: str) -> str:
         return self.namer(text) if self.namer else self.name

@@ -4,8 +4,6 @@ from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
 from uncloak.errors import InputError, ScorerError
-from uncloak.identification import detect_language
-from uncloak.reading import Reading
 from uncloak.results import Result
 from uncloak.server import metrics
 from uncloak.server.lists import Lists, read_lists, stamps
@@ -13,7 +11,7 @@ from uncloak.server.logs import log
 from uncloak.server.scoring import Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.shield import Shield, attempts, bare, with_lists
-from uncloak.text.words import split_words
+from uncloak.survey import Survey
 
 # One disguised text in each language loads all that the first real one would wait for.
 _WARM_UP = ("Wh4t a n!ce d a y. 🙂", "今天天气真不措，我很 xihuan 🙂")
@@ -54,8 +52,7 @@ class Engine:
 
     def language(self, text: str) -> str:
         """As a `Result` would have it, at the cost of restoring alone."""
-        restored = self._shield.restore(text).text
-        return detect_language(Reading(restored, (), (), (), split_words(restored)))
+        return Survey(self._shield.restore(text).text).language
 
     def poll(self) -> None:
         """Reloads lists that have changed and then kept still since the last poll, so none is read half written."""

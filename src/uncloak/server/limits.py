@@ -42,6 +42,6 @@ def check_sentences(texts: Sequence[tuple[str, int]]) -> None:
     scores = 0
     for text, attributes in texts:
         # Restoring can only join sentences, so those of the text as written are an upper bound.
-        scores += attributes * sum(1 for _ in Reading(text, (), (), (), ()).sentences())
+        scores += attributes * sum(1 for _ in Reading(text).sentences())
         if scores > MAX_SENTENCE_SCORES:
             raise Refusal(f"A request may ask for {MAX_SENTENCE_SCORES} scores of sentences at most.", 413)

@@ -5,12 +5,12 @@ from dataclasses import asdict, replace
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from uncloak.identification import declared_language
 from uncloak.results import Result
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode
 from uncloak.server.payloads import parse
+from uncloak.survey import declared_language
 
 
 class ScoreRequest(BaseModel):

@@ -31,3 +31,13 @@ def splice(text: str, changes: Iterable[Change]) -> str:
             parts += [text[done:start], replacement]
             done = end
     return "".join(parts) + text[done:]
+
+
+def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
+    """The text with `filler` for each character in the spans, so that offsets hold."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if end > (start := max(start, done)):
+            parts += [text[done:start], filler * (end - start)]
+            done = end
+    return "".join(parts) + text[done:]

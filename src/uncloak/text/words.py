@@ -18,6 +18,8 @@ _VOWEL_POINTS = "\u0591-\u05bd\u064b-\u065f\u0670"  # of Hebrew and Arabic, whic
 MARKS = f"\u0300-\u036f{_VOWEL_POINTS}\u0900-\u0963\u0980-\u0dff"
 _WORD = re.compile(rf"(?:[^\W_{_BY_CHARACTER}][{MARKS}]*+)++|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
 _OPTIONAL = re.compile(f"[{_VOWEL_POINTS}]|(?<=i)\u0307")
+PUNCTUATION = "\"'()[]“”‘’„«»¿¡.,!?:;…،؟؛।"  # what may stand around a plain word
+BY_CHARACTER = re.compile(f"[{_BY_CHARACTER}]")
 _TRANSPARENT = frozenset("*~|`")
 
 

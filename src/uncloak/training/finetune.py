@@ -18,11 +18,12 @@ from uncloak.errors import InputError
 from uncloak.languages import packs
 from uncloak.results import Result
 from uncloak.scorers import model_folder
-from uncloak.scorers.bilingual import language_parts
 from uncloak.scorers.card import GRAPH, MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.model import Model
+from uncloak.scorers.routing import language_parts
 from uncloak.scorers.tokens import Tokens
 from uncloak.shield import Shield
+from uncloak.survey import Survey
 from uncloak.training import folder
 from uncloak.training.calibration import fit_curve, half_and_half
 from uncloak.training.export import read_onnx
@@ -137,7 +138,7 @@ def _examples(rows: Sequence[tuple[str, bool]], card: Card, language: str | None
     results = _unscored([text for text, _ in rows], language if several else card.language)
     for (text, toxic), result in zip(rows, results, strict=True):
         if not several:
-            shown = language_parts(result.scored_text).get("zh" if card.language == "zh" else "en")
+            shown = language_parts(Survey(result.scored_text)).get("zh" if card.language == "zh" else "en")
         else:
             shown = result.scored_text if model_folder("builtin", result.language).parent.name == MULTILINGUAL else None
         if shown is not None:

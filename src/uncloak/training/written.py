@@ -9,7 +9,6 @@ from uncloak.hanzi.terms import categories
 from uncloak.languages import pack
 from uncloak.languages.packs import REPORTED
 from uncloak.resources import PACKS, read_toml
-from uncloak.restoration.english.language import english
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.training.corpus import Row, is_held_out
 from uncloak.training.labels import graded
@@ -63,11 +62,11 @@ def _harmless_words(language: str, rng: random.Random) -> Iterator[str]:
 
 def _rare_english_words(rng: random.Random) -> Iterator[str]:
     """Long words that hold a short term by chance, such as "cockatoo", and others that are merely rare."""
-    language, terms = english(), pack("en").terms
-    known = {term for category in terms.values() for term in category} | set(language.loaded)
+    words, terms = pack("en").words, pack("en").terms
+    known = {term for category in terms.values() for term in category} | words.loaded
     short = [term for category in REPORTED for term in terms[category] if len(term) <= 4]
-    for word, cost in language.dictionary.items():
-        if word not in known and not any(word[:end] in known and end > 4 for end in range(len(word))) and cost > 12:
+    for word in sorted(word for word in words.keys if words.is_listed(word) and words.cost(word) > 12):
+        if word not in known and not any(word[:end] in known and end > 4 for end in range(len(word))):
             holds_term = any(term in word and len(word) > len(term) + 3 for term in short)
             if rng.random() < (0.5 if holds_term else 0.015) and "fuck" not in word and "shit" not in word:
                 yield word

@@ -1,14 +1,14 @@
 import random
 
 import pytest
-
-import uncloak
-from uncloak.lexicon import english_terms
-from uncloak.resources import ENGLISH
 from uncloak.restoration.english import triage
 from uncloak.restoration.english.likeness import Likeness
 from uncloak.restoration.english.lookalikes import Lookalikes, parse_table
 from uncloak.restoration.english.vocabulary import built_in_targets
+
+import uncloak
+from uncloak.lexicon import english_terms
+from uncloak.resources import ENGLISH
 
 
 @pytest.fixture(scope="module")

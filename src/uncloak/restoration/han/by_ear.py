@@ -11,12 +11,12 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from uncloak.hanzi.characters import characters, sounds_of, syllables
-from uncloak.restoration.arcs import EMOJI, HOMOPHONE
 from uncloak.restoration.han.decoder import decode
 from uncloak.restoration.han.language import UNPAIRED, chinese
 from uncloak.restoration.han.lattice import Lattice, Piece
 from uncloak.restoration.han.sounds import picking_cost
 from uncloak.restoration.han.vocabulary import Vocabulary
+from uncloak.restoration.kinds import EMOJI, HOMOPHONE
 
 _LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS = 6, 4, 4, 40
 _RETYPED, _RARE_SOUND = 2.0, 1.0

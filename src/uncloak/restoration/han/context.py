@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from uncloak.hanzi.script import HAN_RANGES
 from uncloak.resources import CHINESE, onnx_session
-from uncloak.restoration.arcs import EMOJI, HOMOPHONE
 from uncloak.restoration.han.han import HanChannels
 from uncloak.restoration.han.lattice import SYMBOL, Lattice, Options
 from uncloak.restoration.han.sounds import shares
+from uncloak.restoration.kinds import EMOJI, HOMOPHONE
 
 # Stand-ins, which come first in the network's alphabet.
 PAUSE, BLANK, LETTERS, DIGITS, QUESTION = STAND_INS = ("，", "□", "a", "0", "？")

@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 
 from uncloak.hanzi.characters import characters, sounds_of
 from uncloak.hanzi.script import HAN, simplified
-from uncloak.restoration.arcs import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLIT
 from uncloak.restoration.han.lattice import Options, Slot
 from uncloak.restoration.han.sounds import Voices, is_rare, picking_cost, shares
+from uncloak.restoration.kinds import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLIT
 
 _NEAR, _SECOND_SOUND, _RARE_SOUND = 2.5, 1.0, 4.0
 _SHARED_PART = 3.5

@@ -6,11 +6,11 @@ from functools import lru_cache
 from uncloak.hanzi.characters import latin_readings, ordinary, sounds_of, syllables
 from uncloak.hanzi.script import HAN, HAN_RUN
 from uncloak.hanzi.segments import text_cost
-from uncloak.restoration.arcs import INITIALS, NUMERAL, PINYIN, SOUND
 from uncloak.restoration.english.language import english
 from uncloak.restoration.han.language import UNPAIRED, chinese
 from uncloak.restoration.han.lattice import Gap, Lattice, Options, Piece, Slot
 from uncloak.restoration.han.sounds import Voices
+from uncloak.restoration.kinds import INITIALS, NUMERAL, PINYIN, SOUND
 
 _ALPHANUMERIC = r"(?:[a-z0-9](?!\ufe0f?\u20e3))+"
 _STRETCH = re.compile(rf"{_ALPHANUMERIC}(?:[ '.\-]{_ALPHANUMERIC})*")

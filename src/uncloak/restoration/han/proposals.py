@@ -8,11 +8,11 @@ from operator import itemgetter
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST
-from uncloak.restoration.arcs import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
 from uncloak.restoration.han.han import HanChannels
 from uncloak.restoration.han.language import UNPAIRED, chinese
 from uncloak.restoration.han.lattice import Lattice, Options, Piece, Slot
 from uncloak.restoration.han.vocabulary import Index, Vocabulary, Weight
+from uncloak.restoration.kinds import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5

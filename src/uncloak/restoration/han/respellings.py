@@ -8,9 +8,9 @@ from uncloak.hanzi.script import HAN, simplified
 from uncloak.hanzi.segments import text_cost
 from uncloak.hanzi.terms import costs_with_terms
 from uncloak.resources import CHINESE, read_toml
-from uncloak.restoration.arcs import CONVENTIONAL, HOMOPHONE, INITIALS, PINYIN, SOUND
 from uncloak.restoration.han.language import UNPAIRED, chinese
 from uncloak.restoration.han.lattice import Lattice, Piece
+from uncloak.restoration.kinds import CONVENTIONAL, HOMOPHONE, INITIALS, PINYIN, SOUND
 
 _KINDS = {"initials": INITIALS, "pinyin": PINYIN, "digits": SOUND, "english": SOUND, "homophone": HOMOPHONE}
 _COST, _ORDINARY_COST = 1.0, 8.0

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
 from uncloak.lexicon import Term
-from uncloak.restoration.arcs import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
 from uncloak.restoration.edits import Edit, Repair
 from uncloak.restoration.han.by_ear import Keyboard
 from uncloak.restoration.han.context import weigh
@@ -21,6 +20,7 @@ from uncloak.restoration.han.respellings import propose_respellings
 from uncloak.restoration.han.sounds import Voices
 from uncloak.restoration.han.symbols import SymbolChannels
 from uncloak.restoration.han.vocabulary import Vocabulary, Weight
+from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
 from uncloak.restoration.protected import faces, links, names
 from uncloak.text.spans import Span, Spans
 from uncloak.text.words import Word

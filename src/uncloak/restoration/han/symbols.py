@@ -10,10 +10,10 @@ from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
 from uncloak.hanzi.segments import BREAK, text_cost
 from uncloak.hanzi.terms import categories
 from uncloak.lexicon import REPORTED
-from uncloak.restoration.arcs import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR, STRETCH
 from uncloak.restoration.han.han import HanChannels
 from uncloak.restoration.han.language import UNPAIRED, chinese
 from uncloak.restoration.han.lattice import HOLE, SYMBOL, Gap, Lattice, Options, Piece, Slot
+from uncloak.restoration.kinds import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR, STRETCH
 
 _TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|(?P<letter>[a-z0-9]+)|[{HAN_RANGES}]+")
 _PAUSES = re.compile(r"[，。、！？；：,!?;:\n\r“”\"（）()《》]")

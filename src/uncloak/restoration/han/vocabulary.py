@@ -9,7 +9,8 @@ from functools import cache
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import word_costs
 from uncloak.hanzi.terms import categories
-from uncloak.lexicon import REPORTED, Term
+from uncloak.languages.packs import REPORTED
+from uncloak.lexicon import Term
 from uncloak.text.words import phrase_key
 
 _RAREST_WORD = 16.5

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from uncloak.errors import InputError
-from uncloak.identification import SCORED, declared_language
 from uncloak.results import Result
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode
@@ -24,6 +23,7 @@ from uncloak.server.perspective.messages import (
     TextEntry,
 )
 from uncloak.server.settings import Settings
+from uncloak.survey import SCORED, declared_language
 from uncloak.text.spans import Span
 
 _LANGUAGES_ADVICE = "uncloak scores English and Chinese. A text with no declared language is never refused."
