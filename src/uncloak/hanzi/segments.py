@@ -21,6 +21,10 @@ def word_costs() -> dict[str, float]:
     }
 
 
+def word_cost(word: str) -> float:
+    return word_costs().get(word, UNKNOWN_COST)
+
+
 def segment(text: str, costs: Mapping[str, float]) -> list[str]:
     """The likeliest words of a simplified text. Anything unknown is a word of one character."""
     _, lengths = _cheapest(text, costs)

@@ -10,10 +10,11 @@ import pytest
 from uncloak import Shield
 from uncloak.hanzi.segments import SCALE
 from uncloak.resources import CHINESE
+from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams
 from uncloak.restoration.han.decoder import decode
-from uncloak.restoration.han.language import UNPAIRED, chinese
-from uncloak.restoration.han.lattice import Piece
+from uncloak.restoration.han.lattice import Edge
 
+BIGRAMS = Bigrams(CHINESE / "pairs.npz")
 CALM, OLD_CALM = "今天天气很好，我们去公园散步。" * 3, "今天天氣很好，我們去公園散步。" * 3
 
 
@@ -22,26 +23,26 @@ def test_lifts_are_those_of_the_table():
         keys, lifts = np.cumsum(tables["steps"].T.copy().view("<u4").ravel()), tables["lifts"]
     for at in [0, len(keys) - 1, *random.Random(0).sample(range(len(keys)), 500)]:
         first, second = divmod(int(keys[at]), 1 << 16)
-        assert chinese().lift(first, second) == lifts[at] / SCALE <= chinese().greatest_lifts[second]
-        assert chinese().lift(first, UNPAIRED) == chinese().lift(UNPAIRED, second) == 0
+        assert BIGRAMS.lift(first, second) == lifts[at] / SCALE <= BIGRAMS.greatest_lifts[second]
+        assert BIGRAMS.lift(first, UNPAIRED) == BIGRAMS.lift(UNPAIRED, second) == 0
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_search_finds_the_cheapest_path(seed):
-    rng, language = random.Random(seed), chinese()
-    columns = [[Piece(at, at + 1, "", n, rng.uniform(3, 7)) for n in rng.sample(range(300), 4)] for at in range(5)]
+    rng, language = random.Random(seed), BIGRAMS
+    columns = [[Edge(at, at + 1, "", n, rng.uniform(3, 7)) for n in rng.sample(range(300), 4)] for at in range(5)]
 
     def price(path):
         pairs = pairwise([language.pause, *(piece.number for piece in path), language.pause])
-        return sum(piece.cost for piece in path) + sum(language.rests[a] - language.lift(a, b) for a, b in pairs)
+        return sum(piece.cost for piece in path) + sum(language.backoffs[a] - language.lift(a, b) for a, b in pairs)
 
-    total, path = decode(0, len(columns), language.pause, language.pause, columns.__getitem__)
+    total, path = decode(BIGRAMS, 0, len(columns), language.pause, language.pause, columns.__getitem__)
     best = min(product(*columns), key=price)
     assert (total, tuple(path)) == (pytest.approx(price(best)), best)
 
 
 def test_a_stretch_that_no_path_crosses_has_no_reading():
-    assert decode(0, 2, 0, 0, lambda at: [Piece(at, at + 3, "", 5, 1.0)]) == (inf, [])
+    assert decode(BIGRAMS, 0, 2, 0, 0, lambda at: [Edge(at, at + 3, "", 5, 1.0)]) == (inf, [])
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,5 @@
-"""Restores Chinese. Channels propose characters, the vocabulary makes words of them, and the decoder picks a path."""
+"""Restores text in Han characters.
+
+Channels propose characters, the word graph makes words of them, the decoder finds a path, and a fitted decision sorts
+the changes on and beside that path.
+"""

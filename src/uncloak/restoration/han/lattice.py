@@ -1,4 +1,4 @@
-"""What the Chinese channels propose for the stretches of a text."""
+"""What the channels propose for the stretches of a text."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from uncloak.restoration.han.language import chinese
+from uncloak.hanzi.segments import word_cost
+from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams
 
 HOLE = "\0"  # stands in the lattice's text for each character that must stay as it is
 _MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]*"
@@ -18,7 +19,7 @@ SYMBOL = (
 _SINGLES = 10
 
 
-class Options:
+class ConfusionSet:
     """The characters that something may stand for, each with its cost and its kinds of disguise."""
 
     __slots__ = ("_ranked", "characters", "choices", "singles")
@@ -27,13 +28,12 @@ class Options:
         self.choices: dict[str, tuple[float, int]] = {}
         for characters, cost, kinds in sorted(groups, key=lambda group: -group[1]):
             self.choices |= dict.fromkeys(characters, (cost, kinds))
-        cost_of = chinese().cost
-        self._ranked = sorted(self.choices, key=lambda one: self.choices[one][0] + cost_of(one))
+        self._ranked = sorted(self.choices, key=lambda one: self.choices[one][0] + word_cost(one))
         self.characters = frozenset(self.choices)
         self.singles = self._ranked[:_SINGLES]  # those worth trying as words on their own
 
-    def only(self, characters: frozenset[str]) -> "Options":
-        some = Options(())
+    def only(self, characters: frozenset[str]) -> "ConfusionSet":
+        some = ConfusionSet(())
         some._ranked = list(filter(characters.__contains__, self._ranked))
         some.choices = {one: self.choices[one] for one in some._ranked}
         some.characters, some.singles = characters, some._ranked[:_SINGLES]
@@ -44,7 +44,7 @@ class Slot(NamedTuple):
     """The text up to `end` stands for one character."""
 
     end: int
-    options: Options
+    options: ConfusionSet
     alone: bool = True  # if not, only within a longer word
     for_terms: bool = False  # too far-fetched for an ordinary word
 
@@ -58,7 +58,7 @@ class Gap(NamedTuple):
     for_terms: bool = False
 
 
-class Piece(NamedTuple):
+class Edge(NamedTuple):
     """The text from `start` to `end` is a word, or what stands between words. Without `kinds`, it is as written."""
 
     start: int
@@ -72,11 +72,20 @@ class Piece(NamedTuple):
 
 @dataclass
 class Lattice:
-    """Proposals by the position that they start at. Those for a Han character are made when they are needed."""
+    """WordGraph by the position that they start at. Those for a Han character are made when they are needed."""
 
     text: str  # simplified, with letters and digits in their plain lower-case forms
+    bigrams: Bigrams
     slots: dict[int, list[Slot]] = field(default_factory=partial(defaultdict, list))
-    pieces: dict[int, list[Piece]] = field(default_factory=partial(defaultdict, list))
+    edges: dict[int, list[Edge]] = field(default_factory=partial(defaultdict, list))
     gaps: dict[int, Gap] = field(default_factory=dict)
     # The homophones that the context allows for a Han character, with what each costs beyond the character itself.
     likely: dict[int, dict[str, float]] = field(default_factory=dict)
+
+    def add(self, start: int, end: int, word: str, cost: float, kinds: int = 0) -> None:
+        self.edges[start].append(Edge(start, end, word, self.bigrams.numbers.get(word, UNPAIRED), cost, kinds))
+
+    def splits_letters(self, at: int) -> bool:
+        """Whether a run of letters and digits goes on across this place."""
+        pair = self.text[at - 1 : at + 1]
+        return len(pair) == 2 and pair.isascii() and pair.isalnum()

@@ -1,4 +1,4 @@
-"""Restores Chinese: the channels fill a lattice, the decoder reads it, and what is believed becomes edits."""
+"""Restores Han text: the channels fill a lattice, the decoder reads it, and the decision sorts what it would change."""
 
 import re
 import unicodedata
@@ -7,115 +7,121 @@ from functools import cache, cached_property
 
 from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
+from uncloak.languages.packs import Pack, Weight
 from uncloak.lexicon import Term
+from uncloak.restoration.decision import decision
 from uncloak.restoration.edits import Edit, Repair
-from uncloak.restoration.han.by_ear import Keyboard
-from uncloak.restoration.han.context import weigh
-from uncloak.restoration.han.doubt import believed
-from uncloak.restoration.han.han import HanChannels
-from uncloak.restoration.han.latin import LatinChannels
-from uncloak.restoration.han.lattice import HOLE, Lattice, Piece
-from uncloak.restoration.han.proposals import Proposals
-from uncloak.restoration.han.respellings import propose_respellings
-from uncloak.restoration.han.sounds import Voices
-from uncloak.restoration.han.symbols import SymbolChannels
-from uncloak.restoration.han.vocabulary import Vocabulary, Weight
+from uncloak.restoration.han.bigrams import Bigrams
+from uncloak.restoration.han.candidates import Candidate, find_candidates
+from uncloak.restoration.han.channels.characters import CharacterChannels
+from uncloak.restoration.han.channels.latin import LatinChannels
+from uncloak.restoration.han.channels.respellings import Respellings
+from uncloak.restoration.han.channels.symbols import SymbolChannels
+from uncloak.restoration.han.context import ContextModel
+from uncloak.restoration.han.features import Features, measure
+from uncloak.restoration.han.lattice import HOLE, Edge, Lattice
+from uncloak.restoration.han.phonetic import InputMethod
+from uncloak.restoration.han.sounds import SoundIndex
+from uncloak.restoration.han.vocabulary import Vocabulary
+from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
-from uncloak.restoration.protected import faces, links, names
-from uncloak.text.spans import Span, Spans
+from uncloak.text.spans import Change, Span
 from uncloak.text.words import Word
 
-_BETWEEN_CHANCES = 40  # characters to a guess: any denser, and guesses are taken for more than chance
 
-
-class ChineseRestorer:
-    def __init__(self, terms: Iterable[Term]) -> None:
+class HanRestorer:
+    def __init__(self, pack: Pack, terms: Iterable[Term]) -> None:
+        self._bigrams, self._context, self._respellings = _tables(pack)
         self._vocabulary = Vocabulary(terms)
-        more = frozenset("".join(self._vocabulary.custom)) - _usual_voices().known
-        self._han, self._symbols, self._latin = _channels(Voices(more)) if more else _usual_channels()
+        more = frozenset("".join(self._vocabulary.custom)) - _usual_sounds().known
+        self._han, self._symbols, self._latin = _channels(SoundIndex(more)) if more else _usual_channels()
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
         plain, traditional = _plain(text, keep), _is_traditional(text)
-        repairs = [
+        return [
             repair.moved(start)
             for start, end in chinese_spans(text)
             for repair in self._repairs(text[start:end], plain[start:end], traditional)
         ]
-        # Much clean text has a doubted guess or two at ordinary words, which are not worth a second score.
-        return repairs if len(repairs) * _BETWEEN_CHANCES > len(text) or any(map(self._is_telling, repairs)) else []
 
-    def by_ear(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> Iterator[tuple[int, int, str]]:
+    def phonetic_reading(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> Iterator[Change]:
         """What would change if those spans were typed again from their sounds."""
         plain = _plain(text, keep)
         for start, end in spans:
-            lattice = self._lattice(plain[start:end])
-            for piece in self._keyboard.retype(lattice, Proposals(lattice, self._han, self._vocabulary).written):
-                yield start + piece.start, start + piece.end, piece.word
+            graph = WordGraph(self._lattice(plain[start:end]), self._han, self._vocabulary)
+            yield from ((start + edge.start, start + edge.end, edge.word) for edge in self._input_method.retype(graph))
+
+    def candidates(self, text: str, plain: str | None = None) -> list[tuple[Candidate, Features]]:
+        """Every change that the decision is asked about. They may overlap."""
+        lattice = self._lattice(plain or _plain(text, ()))
+        self._respellings.propose(lattice)
+        self._context.rescore(lattice, self._han)
+        graph = WordGraph(lattice, self._han, self._vocabulary)
+        found = find_candidates(graph)
+        return list(zip(found, measure(found, graph, text), strict=True))
 
     @cached_property
-    def _keyboard(self) -> Keyboard:
-        return Keyboard(self._vocabulary) if self._vocabulary.custom else _usual_keyboard()
+    def _input_method(self) -> InputMethod:
+        return InputMethod(self._vocabulary) if self._vocabulary.custom else _usual_input_method()
 
     def _lattice(self, plain: str) -> Lattice:
-        lattice = Lattice(plain)
+        lattice = Lattice(plain, self._bigrams)
         self._symbols.propose(lattice)
         self._latin.propose(lattice)
         return lattice
 
     def _repairs(self, text: str, plain: str, traditional: bool) -> Iterator[Repair]:
-        lattice = self._lattice(plain)
-        propose_respellings(lattice)
-        weigh(lattice, self._han)
-        for shown, bolder in believed(plain, Proposals(lattice, self._han, self._vocabulary), self._vocabulary):
-            pieces = list(_changed(shown))
-            taken = Spans((piece.start, piece.end) for piece in pieces)
-            guesses = [piece for piece in _changed(bolder) if not taken.meet(piece.start, piece.end)]
-            for piece in sorted(pieces + guesses):
-                replacement = _spell(piece, text, plain, traditional)
-                edit = Edit(piece.start, piece.end, text[piece.start : piece.end], replacement, kind_names(piece.kinds))
-                # A user's term is reported in the form that they listed, even if it is a disguise of another word.
-                show = (
-                    taken.meet(piece.start, piece.end) and plain[piece.start : piece.end] not in self._vocabulary.listed
-                )
-                yield Repair(edit, _words(piece), show and self._is_sure(piece), show)
+        chosen = _choose(self.candidates(text, plain), len(text))
+        spelled = {edge.start: shown for edge, shown in chosen if edge.kinds & (PINYIN | INITIALS)}
+        for edge, shown in chosen:
+            # A space between two words of pinyin goes with them.
+            if spelled.get(edge.end + 1) == shown and plain[edge.end - 1].isascii() and plain[edge.end] in " '":
+                edge = edge._replace(end=edge.end + 1)
+            replacement = _spell(edge, text, plain, traditional)
+            edit = Edit(edge.start, edge.end, text[edge.start : edge.end], replacement, kind_names(edge.kinds))
+            # A user's term is reported in the form that they listed, even if it is a disguise of another word.
+            shown = shown and plain[edge.start : edge.end] not in self._vocabulary.listed
+            yield Repair(edit, _words(edge), shown and self._is_sure(edge), shown, self._vocabulary.weight(edge.word))
 
-    def _is_telling(self, repair: Repair) -> bool:
-        return repair.shown or bool(self._vocabulary.weight(simplified(repair.edit.replacement)))
+    def _is_sure(self, edge: Edge) -> bool:
+        plain = edge.kinds & CONVENTIONAL or not edge.kinds & ~(SEPARATOR | INVISIBLE)
+        return bool(plain) and (not edge.word or self._vocabulary.weight(edge.word) is Weight.ABUSIVE)
 
-    def _is_sure(self, piece: Piece) -> bool:
-        plain = piece.kinds & CONVENTIONAL or not piece.kinds & ~(SEPARATOR | INVISIBLE)
-        return bool(plain) and (not piece.word or self._vocabulary.weight(piece.word) >= Weight.ABUSIVE)
+
+def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> list[tuple[Edge, bool]]:
+    """The changes that are kept, in order, and whether each is shown. Of two that overlap, the likelier stays."""
+    if not candidates:
+        return []
+    fitted, taken, chosen = decision("han", Features._fields), bytearray(length), []
+    chances = fitted.probabilities([features for _, features in candidates])
+    for chance, (candidate, _) in sorted(zip(chances, candidates, strict=True), key=lambda pair: -pair[0]):
+        start, end = candidate.span
+        if chance >= fitted.scored and not any(taken[start:end]):
+            taken[start:end] = b"\1" * (end - start)
+            chosen += [(edge, chance >= fitted.shown) for edge in candidate.edges]
+    return sorted(chosen)
 
 
 def _plain(text: str, keep: Sequence[Span]) -> str:
     """The text of a lattice, character for character."""
     plain = list(simplified(text).translate(_plain_forms()).replace(HOLE, " "))
-    for start, end in [*keep, *links(text), *names(text), *faces(text)]:
+    for start, end in keep:
         plain[start:end] = HOLE * (end - start)
     return "".join(plain)
 
 
-def _changed(path: Sequence[Piece]) -> Iterator[Piece]:
-    """A space between two words of pinyin goes with them."""
-    for at, piece in enumerate(path):
-        if piece.kinds:
-            following = path[at + 1 : at + 3]
-            spaced = len(following) == 2 and following[0].word == " " and following[1].kinds & (PINYIN | INITIALS)
-            yield piece._replace(end=following[0].end) if spaced else piece
-
-
-def _spell(piece: Piece, text: str, plain: str, traditional: bool) -> str:
+def _spell(edge: Edge, text: str, plain: str, traditional: bool) -> str:
     """Characters that were right stay as written. The others are in the script of the text."""
-    written = dict(zip(plain[piece.start : piece.end], text[piece.start : piece.end], strict=True))
+    written = dict(zip(plain[edge.start : edge.end], text[edge.start : edge.end], strict=True))
     forms = characters().traditional if traditional else {}
-    return "".join(written.get(character) or forms.get(character, character) for character in piece.word)
+    return "".join(written.get(character) or forms.get(character, character) for character in edge.word)
 
 
-def _words(piece: Piece) -> tuple[Word, ...]:
-    starts = piece.places or (piece.start,) * len(piece.word)
-    ends = (*piece.places[1:], piece.end) if piece.places else (piece.end,) * len(piece.word)
-    return tuple(map(Word, starts, ends, piece.word))
+def _words(edge: Edge) -> tuple[Word, ...]:
+    starts = edge.places or (edge.start,) * len(edge.word)
+    ends = (*edge.places[1:], edge.end) if edge.places else (edge.end,) * len(edge.word)
+    return tuple(map(Word, starts, ends, edge.word))
 
 
 def _is_traditional(text: str) -> bool:
@@ -136,21 +142,31 @@ def _plain_forms() -> dict[int, str]:
     } | {ord("〇"): "零"}
 
 
-def _channels(voices: Voices) -> tuple[HanChannels, SymbolChannels, LatinChannels]:
-    han = HanChannels(voices)
-    return han, SymbolChannels(han), LatinChannels(voices)
+@cache
+def _tables(pack: Pack) -> tuple[Bigrams, ContextModel, Respellings]:
+    folder = pack.folder
+    return (
+        Bigrams(folder / "pairs.npz"),
+        ContextModel(folder / "context.onnx"),
+        Respellings(folder / "respellings.toml"),
+    )
+
+
+def _channels(sounds: SoundIndex) -> tuple[CharacterChannels, SymbolChannels, LatinChannels]:
+    han = CharacterChannels(sounds)
+    return han, SymbolChannels(han), LatinChannels(sounds)
 
 
 @cache
-def _usual_voices() -> Voices:
-    return Voices()
+def _usual_sounds() -> SoundIndex:
+    return SoundIndex()
 
 
 @cache
-def _usual_channels() -> tuple[HanChannels, SymbolChannels, LatinChannels]:
-    return _channels(_usual_voices())
+def _usual_channels() -> tuple[CharacterChannels, SymbolChannels, LatinChannels]:
+    return _channels(_usual_sounds())
 
 
 @cache
-def _usual_keyboard() -> Keyboard:
-    return Keyboard(Vocabulary(()))
+def _usual_input_method() -> InputMethod:
+    return InputMethod(Vocabulary(()))

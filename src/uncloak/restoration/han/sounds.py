@@ -27,6 +27,10 @@ def shares() -> dict[str, float]:
     return dict(totals)
 
 
+def character_cost(character: str) -> float:
+    return -math.log(shares().get(character, _UNSEEN_SHARE))
+
+
 def is_rare(character: str) -> bool:
     """Whether it is so seldom used that writing it is a sign of disguise."""
     return shares().get(character, 0.0) < _RARE_SHARE
@@ -38,7 +42,7 @@ def picking_cost(character: str, meant: str, sound: str) -> float:
     return math.log(max(1.2, (_weights().get(sound, 0.0) - other) / own))
 
 
-class Voices:
+class SoundIndex:
     """The characters that a disguise may stand for, by sound: the common ones, the lexicon's, and `more`."""
 
     def __init__(self, more: Iterable[str] = ()) -> None:

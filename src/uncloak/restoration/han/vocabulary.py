@@ -3,40 +3,27 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from enum import IntEnum
 from functools import cache
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import word_costs
 from uncloak.hanzi.terms import categories
-from uncloak.languages.packs import REPORTED
+from uncloak.languages.packs import REPORTED, Weight
 from uncloak.lexicon import Term
 from uncloak.text.words import phrase_key
 
 _RAREST_WORD = 16.5
 _LONGEST_TERM = 16
-_SHORT_LIST = 150
-
-
-class Weight(IntEnum):
-    """How likely a word is to be hidden on purpose."""
-
-    ORDINARY = 0
-    SENSITIVE = 1
-    ABUSIVE = 2
-    BANNED = 3  # by a user whose list is short enough for each term to be expected
-
-
 _TERM_COSTS = {Weight.ORDINARY: 14.0, Weight.SENSITIVE: 14.0, Weight.ABUSIVE: 13.0}
 
 
-class Index:
-    """Words of two characters or more, by their openings."""
+class PrefixIndex:
+    """Words of two characters or more, by their prefixes."""
 
     def __init__(self, costs: Mapping[str, float]) -> None:
         self.costs = costs
         found: dict[str, list[str]] = defaultdict(list)
-        self.least: dict[str, float] = {}  # the cost of the cheapest word that goes on from each opening
+        self.least: dict[str, float] = {}  # the cost of the cheapest word that goes on from each prefix
         for word in sorted(costs, key=costs.__getitem__):
             for end in range(1, len(word)):
                 found[word[:end]].append(word[end])
@@ -52,12 +39,12 @@ class Vocabulary:
         custom = {word for word in words if HAN_RUN.fullmatch(word) and len(word) <= _LONGEST_TERM}
         # The more terms, the less belief each gets, or a long list would find one in every clean sentence.
         cost = max(9.0, 1.8 + 1.35 * math.log(len(custom) + 1))
-        weight = Weight.BANNED if len(custom) < _SHORT_LIST else Weight.ABUSIVE if cost < 13 else Weight.ORDINARY
+        weight = Weight.ABUSIVE if cost < _TERM_COSTS[Weight.ABUSIVE] else Weight.ORDINARY
         self.custom = {word: min(cost, word_costs().get(word, cost)) for word in sorted(custom)}
         self.listed = frozenset(words)
         self.lone = frozenset(word for word in custom if len(word) == 1)
         self.dictionary = _dictionary()
-        self.terms = [_lexicon(), *([Index(self.custom)] if custom else [])]
+        self.terms = [_lexicon(), *([PrefixIndex(self.custom)] if custom else [])]
         known = _costs().get
         own = {word: min(cost, known(word, cost)) for word, cost in self.custom.items()}
         self.cost: Callable[[str], float | None] = (lambda word: own.get(word) or known(word)) if own else known
@@ -80,9 +67,9 @@ def _weights() -> dict[str, Weight]:
 
 
 @cache
-def _lexicon() -> Index:
+def _lexicon() -> PrefixIndex:
     costs = word_costs()
-    return Index({term: min(costs.get(term, 99.0), _TERM_COSTS[weight]) for term, weight in _weights().items()})
+    return PrefixIndex({term: min(costs.get(term, 99.0), _TERM_COSTS[weight]) for term, weight in _weights().items()})
 
 
 @cache
@@ -91,5 +78,7 @@ def _costs() -> dict[str, float]:
 
 
 @cache
-def _dictionary() -> Index:
-    return Index({word: cost for word, cost in word_costs().items() if cost < _RAREST_WORD and word not in _weights()})
+def _dictionary() -> PrefixIndex:
+    return PrefixIndex(
+        {word: cost for word, cost in word_costs().items() if cost < _RAREST_WORD and word not in _weights()}
+    )

@@ -15,7 +15,7 @@ import wordfreq
 
 from uncloak.hanzi.script import HAN_RUN, simplified
 from uncloak.hanzi.segments import BREAK, LONGEST_WORD, SCALE, segment
-from uncloak.restoration.han.language import UNPAIRED
+from uncloak.restoration.han.bigrams import UNPAIRED
 
 _OPEN_GRAM_BREAKS = range(70, 80)
 _SHARES = {"open-gram": 0.3, "wordfreq": 0.15, "ours": 0.55}

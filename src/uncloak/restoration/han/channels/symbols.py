@@ -7,12 +7,11 @@ import emoji
 
 from uncloak.hanzi.characters import bare, emoji_readings
 from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
-from uncloak.hanzi.segments import BREAK, text_cost
+from uncloak.hanzi.segments import BREAK, text_cost, word_cost, word_costs
 from uncloak.hanzi.terms import categories
-from uncloak.lexicon import REPORTED
-from uncloak.restoration.han.han import HanChannels
-from uncloak.restoration.han.language import UNPAIRED, chinese
-from uncloak.restoration.han.lattice import HOLE, SYMBOL, Gap, Lattice, Options, Piece, Slot
+from uncloak.languages.packs import REPORTED
+from uncloak.restoration.han.channels.characters import CharacterChannels
+from uncloak.restoration.han.lattice import HOLE, SYMBOL, ConfusionSet, Edge, Gap, Lattice, Slot
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR, STRETCH
 
 _TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|(?P<letter>[a-z0-9]+)|[{HAN_RANGES}]+")
@@ -32,7 +31,7 @@ _MASK, _UNUSUAL_MASK, _AS_STAR, _LETTER_AS_NOISE = 3.0, 5.5, 7.0, 5.0
 
 
 class SymbolChannels:
-    def __init__(self, han: HanChannels) -> None:
+    def __init__(self, han: CharacterChannels) -> None:
         self._han = han
         self._options = lru_cache(maxsize=1024)(self._emoji_options)
 
@@ -56,7 +55,7 @@ class SymbolChannels:
                 lattice.gaps[start] = Gap(after.end, cost, gap.kinds | after.kinds, for_terms)
 
     def _symbol(self, lattice: Lattice, start: int, end: int) -> None:
-        text, language = lattice.text, chinese()
+        text = lattice.text
         symbol = bare(text[start:end])
         again = bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
         cost = (
@@ -64,13 +63,13 @@ class SymbolChannels:
             - again
             + _INSIDE_WORD * _within_word(text, start, end)
         )
-        lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, cost + language.cost(BREAK)))
+        lattice.add(start, end, BREAK, cost + word_cost(BREAK))
         lattice.gaps[start] = Gap(
             end, 0.5 if text.startswith(text[start:end], end) else _AS_NOISE, SEPARATOR, for_terms=True
         )
         if symbol == "¿":
             mark = "?" if "?" in text[max(0, start - 3) : end + 3] else "？"
-            lattice.pieces[start].append(Piece(start, end, mark, language.pause, -2.0, LOOKALIKE))
+            lattice.edges[start].append(Edge(start, end, mark, lattice.bigrams.pause, -2.0, LOOKALIKE))
             return
         if text.startswith(text[start:end] * 2, max(0, 2 * start - end)) and text.startswith(text[start:end], end):
             return  # the inside of a run
@@ -84,10 +83,10 @@ class SymbolChannels:
         lattice.slots[start].append(Slot(end, self._options(symbol)))
         for rank, word in enumerate(readings):
             if len(word) > 1 and HAN_RUN.fullmatch(word):
-                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
-                lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, EMOJI))
+                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, word_costs())
+                lattice.add(start, end, word, cost, EMOJI)
 
-    def _emoji_options(self, symbol: str) -> Options:
+    def _emoji_options(self, symbol: str) -> ConfusionSet:
         """What it means, and what that sounds like. The context adds any character that it insists on."""
         groups = []
         for rank, word in enumerate(filter(HAN_RUN.fullmatch, emoji_readings().get(symbol, []))):
@@ -95,17 +94,17 @@ class SymbolChannels:
             groups.append((list(word), cost + _PART_OF_READING * (len(word) > 1), EMOJI))
             if len(word) == 1 and rank < 3:
                 groups += self._han.sounding_like(word, cost + _BY_SOUND, EMOJI | HOMOPHONE)
-        return Options(groups)
+        return ConfusionSet(groups)
 
 
 def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
     """Punctuation, space, or another script. As written, it is a pause."""
-    text, language = lattice.text[start:end], chinese()
+    text = lattice.text[start:end]
     pause = bool(_PAUSES.search(text))
     odd = 0.0 if pause or start == 0 or end == len(lattice.text) else 1.0 if text.isspace() else 3.0
     if start and _LONE_STAR.match(text):
         odd = _AS_STAR
-    lattice.pieces[start].append(Piece(start, end, BREAK, language.pause, odd + language.cost(BREAK)))
+    lattice.add(start, end, BREAK, odd + word_cost(BREAK))
     if HOLE in text or sum(map(str.isalpha, text)) > 1:
         return
     if _INVISIBLE.fullmatch(text):
@@ -115,12 +114,12 @@ def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
     else:
         lattice.gaps[start] = Gap(end, 7.0 if pause else 4.5 if text.isspace() else 2.0, SEPARATOR)
     if 0 < start < end < len(lattice.text) and lattice.gaps[start].cost < 0:
-        lattice.pieces[start].append(Piece(start, end, "", -1, 0.0, lattice.gaps[start].kinds))
+        lattice.edges[start].append(Edge(start, end, "", -1, 0.0, lattice.gaps[start].kinds))
     if stars := _STARS.match(text):
         for at in range(start, start + stars.end()):
             lattice.slots[at].append(Slot(at + 1, _masked(), alone=False, for_terms=True))
             if at + 1 < end:
-                lattice.pieces[at + 1].append(Piece(at + 1, end, BREAK, language.pause, language.cost(BREAK)))
+                lattice.add(at + 1, end, BREAK, word_cost(BREAK))
 
 
 def _within_word(text: str, start: int, end: int) -> bool:
@@ -128,7 +127,7 @@ def _within_word(text: str, start: int, end: int) -> bool:
 
 
 @cache
-def _masked() -> Options:
+def _masked() -> ConfusionSet:
     """The characters that people mostly star out, and any other of an abusive term."""
     others = "".join(term for term, category in categories().items() if category in REPORTED)
-    return Options([("逼屄操肏妈屌婊贱屎死杀鸡狗猪痴", _MASK, MASK), (others, _UNUSUAL_MASK, MASK | STRETCH)])
+    return ConfusionSet([("逼屄操肏妈屌婊贱屎死杀鸡狗猪痴", _MASK, MASK), (others, _UNUSUAL_MASK, MASK | STRETCH)])

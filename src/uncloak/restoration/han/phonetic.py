@@ -1,31 +1,33 @@
-"""Reads Chinese by its sounds alone, as a keyboard would retype it.
+"""Reads a text by its sounds alone, as a pinyin input method would retype it.
 
 The lattice trusts the characters around a homophone. Where many of those are homophones too, they mislead it. This
 reading ignores them and leans toward the lexicon. It is wrong too often to be shown: only the scorer sees it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
 from uncloak.hanzi.characters import characters, sounds_of, syllables
+from uncloak.languages.packs import Weight
+from uncloak.restoration.han.bigrams import UNPAIRED
 from uncloak.restoration.han.decoder import decode
-from uncloak.restoration.han.language import UNPAIRED, chinese
-from uncloak.restoration.han.lattice import Lattice, Piece
+from uncloak.restoration.han.lattice import Edge, Lattice
 from uncloak.restoration.han.sounds import picking_cost
 from uncloak.restoration.han.vocabulary import Vocabulary
+from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE
 
 _LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS = 6, 4, 4, 40
 _RETYPED, _RARE_SOUND = 2.0, 1.0
-_FAVOUR = (0.0, 3.5, 4.0, 4.0)  # taken off a word's cost, for each `Vocabulary.weight`
+_FAVOUR = {Weight.SENSITIVE: 3.5, Weight.ABUSIVE: 4.0}  # taken off a word's cost
 _PICKING_WEIGHT, _MOST_PICKING = 0.7, 4.0
 _PICTURE = "*"
 
 
-class Stroke(NamedTuple):
+class Syllables(NamedTuple):
     """One syllable or several in a row, up to `end`."""
 
     end: int
@@ -33,11 +35,11 @@ class Stroke(NamedTuple):
     written: str  # a character for each key
     cost: float
 
-    def then(self, other: "Stroke") -> "Stroke":
-        return Stroke(other.end, self.keys + other.keys, self.written + other.written, self.cost + other.cost)
+    def then(self, other: "Syllables") -> "Syllables":
+        return Syllables(other.end, self.keys + other.keys, self.written + other.written, self.cost + other.cost)
 
 
-class Keyboard:
+class InputMethod:
     """The words under each row of syllables: the commonest few, and every term."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -49,43 +51,47 @@ class Keyboard:
                 if len(words := offers["".join(keys)]) < _MOST_OFFERS or vocabulary.weight(word):
                     words.append(word)
         self._offers = {keys: " ".join(words) for keys, words in offers.items()}
-        self._openings = frozenset(keys[:end] for keys in offers for end in range(1, len(keys)))
+        self._prefixes = frozenset(keys[:end] for keys in offers for end in range(1, len(keys)))
 
-    def retype(self, lattice: Lattice, written: Callable[[int], list[Piece]]) -> list[Piece]:
-        """The words that sound likelier than those that `written` gives for each position."""
-        pause = chinese().pause
-        strokes = [_strokes(lattice, at) for at in range(len(lattice.text))] + [[]]
-        _, path = decode(0, len(lattice.text), pause, pause, lambda at: [*written(at), *self._heard(strokes, at)])
-        return [piece for piece in path if piece.kinds]
+    def retype(self, graph: WordGraph) -> list[Edge]:
+        """The words that sound likelier than those that are written."""
+        lattice, bigrams = graph.lattice, graph.lattice.bigrams
+        typed = [_syllables(lattice, at) for at in range(len(lattice.text))] + [[]]
 
-    def _heard(self, strokes: list[list[Stroke]], start: int) -> Iterator[Piece]:
-        rows = [Stroke(start, "", "", 0.0)]
+        def edges_at(at: int) -> list[Edge]:
+            return [*graph.written(at), *self._heard(typed, at, bigrams.numbers)]
+
+        _, path = decode(bigrams, 0, len(lattice.text), bigrams.pause, bigrams.pause, edges_at)
+        return [edge for edge in path if edge.kinds]
+
+    def _heard(self, typed: list[list[Syllables]], start: int, numbers: dict[str, int]) -> Iterator[Edge]:
+        rows = [Syllables(start, "", "", 0.0)]
         for row in rows:
-            for stroke in strokes[row.end]:
-                end, keys, written, cost = longer = row.then(stroke)
+            for syllable in typed[row.end]:
+                end, keys, written, cost = longer = row.then(syllable)
                 for word in self._offers.get(keys, "").split():
                     if word != written:
-                        number = chinese().numbers.get(word, UNPAIRED)
-                        yield Piece(start, end, word, number, cost + self._cost(written, word), HOMOPHONE)
-                if keys in self._openings and len(rows) < _MOST_ROWS:
+                        number = numbers.get(word, UNPAIRED)
+                        yield Edge(start, end, word, number, cost + self._cost(written, word), HOMOPHONE)
+                if keys in self._prefixes and len(rows) < _MOST_ROWS:
                     rows.append(longer)
 
     def _cost(self, written: str, word: str) -> float:
         pairs = ((one, meant) for one, meant in zip(written, word, strict=True) if one not in (meant, _PICTURE))
         picking = sum(min(_MOST_PICKING, picking_cost(one, meant, "".join(sounds_of(one)[:1]))) for one, meant in pairs)
-        favour = _FAVOUR[self._vocabulary.weight(word)]
+        favour = _FAVOUR.get(self._vocabulary.weight(word), 0.0)
         return (self._vocabulary.cost(word) or 0.0) + _RETYPED + _PICKING_WEIGHT * picking - favour
 
 
-def _strokes(lattice: Lattice, at: int) -> list[Stroke]:
+def _syllables(lattice: Lattice, at: int) -> list[Syllables]:
     """The syllables that the character or the emoji at a position may have been typed for."""
     one = lattice.text[at]
-    found = [Stroke(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
-    found += (Stroke(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
+    found = [Syllables(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
+    found += (Syllables(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
     for slot in lattice.slots.get(at, ()):
         for meant, (cost, kinds) in slot.options.choices.items():
             if kinds == EMOJI:
-                found += (Stroke(slot.end, key, _PICTURE, cost) for key in _keys(sounds_of(meant)[:1]))
+                found += (Syllables(slot.end, key, _PICTURE, cost) for key in _keys(sounds_of(meant)[:1]))
     return found
 
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from uncloak.hanzi.characters import latin_readings, ordinary, sounds_of, syllables
 from uncloak.hanzi.script import HAN, HAN_RUN
-from uncloak.hanzi.segments import text_cost
-from uncloak.restoration.english.language import english
-from uncloak.restoration.han.language import UNPAIRED, chinese
-from uncloak.restoration.han.lattice import Gap, Lattice, Options, Piece, Slot
-from uncloak.restoration.han.sounds import Voices
+from uncloak.hanzi.segments import text_cost, word_cost, word_costs
+from uncloak.languages import DEFAULT, pack
+from uncloak.restoration.han.bigrams import UNPAIRED
+from uncloak.restoration.han.lattice import ConfusionSet, Edge, Gap, Lattice, Slot
+from uncloak.restoration.han.sounds import SoundIndex
 from uncloak.restoration.kinds import INITIALS, NUMERAL, PINYIN, SOUND
 
 _ALPHANUMERIC = r"(?:[a-z0-9](?!\ufe0f?\u20e3))+"
@@ -24,12 +24,12 @@ _EMOTICON = re.compile(r"[a-z0-9]_+[a-z0-9](?![a-z0-9])")
 _MEASURE = re.compile(  # 250g, 1080p, s5290, f5
     r"(?<![a-z0-9])(?:[0-9]+(?:[kmgt]b|[kmg]|[km]g|[cmk]m|ml|[kmg]?hz|(?<=0)[pvw])|[a-z][0-9]{4,}|f[0-9]{1,2})(?![a-z0-9])"
 )
-_ORDINARY, _ENGLISH = 8.0, 11.0
+_ORDINARY, _ENGLISH, _COMMON_ENGLISH = 8.0, 11.0, 10.0
 
 
 class LatinChannels:
-    def __init__(self, voices: Voices) -> None:
-        self._voices = voices
+    def __init__(self, sounds: SoundIndex) -> None:
+        self._sounds = sounds
         self._syllable = lru_cache(maxsize=512)(self._syllable_options)
         self._initial = lru_cache(maxsize=32)(self._initial_options)
         self._echo = lru_cache(maxsize=512)(self._echo_options)
@@ -42,12 +42,12 @@ class LatinChannels:
         for stretch in _STRETCH.finditer(text):
             tokens = list(_TOKEN.finditer(text, *stretch.span()))
             for token in tokens:
-                lattice.pieces[token.start()].append(_as_written(token))
+                lattice.edges[token.start()].append(_as_written(lattice, token))
             near = (
                 text[max(0, stretch.start() - _NEAREST_HAN) : stretch.start()]
                 + text[stretch.end() : stretch.end() + _NEAREST_HAN]
             )
-            prose = sum(_is_english(token[0]) and not _is_pinyin(token[0]) for token in tokens) > 1
+            prose = sum(is_english(token[0]) and not _is_pinyin(token[0]) for token in tokens) > 1
             if (
                 prose
                 or stretch.start() in faces
@@ -59,10 +59,10 @@ class LatinChannels:
                     self._read(lattice, token)
                 if text[token.end() : token.end() + 1] in (" ", "'") and token.end() < stretch.end():
                     lattice.gaps[token.end()] = Gap(token.end() + 1, 0.0, 0)
-                    lattice.pieces[token.end()].append(Piece(token.end(), token.end() + 1, " ", -1, 0.0))
+                    lattice.edges[token.end()].append(Edge(token.end(), token.end() + 1, " ", -1, 0.0))
 
     def _read(self, lattice: Lattice, token: re.Match[str]) -> None:
-        written, (start, end), language = token[0], token.span(), chinese()
+        written, (start, end) = token[0], token.span()
         if (options := self._sound(written)).choices:
             lattice.slots[start].append(Slot(end, options, alone=written.isalpha(), for_terms=written.isdigit()))
             lattice.slots[start].append(Slot(end, self._echo(written), alone=False, for_terms=True))
@@ -70,10 +70,10 @@ class LatinChannels:
             return
         for rank, word in enumerate(latin_readings().get(written, [])):
             if len(word) > 1 and HAN_RUN.fullmatch(word):
-                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, language.costs)
-                lattice.pieces[start].append(Piece(start, end, word, language.numbers.get(word, UNPAIRED), cost, SOUND))
+                cost = _FIRST_READING + rank * _NEXT_READING + text_cost(word, word_costs())
+                lattice.add(start, end, word, cost, SOUND)
         pinyin = _is_pinyin(written)
-        if not pinyin and (len(written) > _MOST_INITIALS or (len(written) > 3 and _is_english(written))):
+        if not pinyin and (len(written) > _MOST_INITIALS or (len(written) > 3 and is_english(written))):
             return
         for at in range(start, end):
             for last in range(at + 1, min(end, at + _LONGEST_SYLLABLE) + 1):
@@ -82,38 +82,39 @@ class LatinChannels:
                 elif (len(letters) == 1 or letters in ("zh", "ch", "sh")) and (not pinyin or len(written) <= 3):
                     lattice.slots[at].append(Slot(last, self._initial(letters)))
 
-    def _syllable_options(self, syllable: str) -> Options:
-        groups = [(self._voices.exact(syllable), _SYLLABLE, PINYIN), (self._voices.near(syllable), _NEAR, PINYIN)]
+    def _syllable_options(self, syllable: str) -> ConfusionSet:
+        groups = [(self._sounds.exact(syllable), _SYLLABLE, PINYIN), (self._sounds.near(syllable), _NEAR, PINYIN)]
         if len(syllable) == 1:
-            groups.append((self._voices.starting(syllable), _INITIAL, INITIALS))
-        return Options(groups)
+            groups.append((self._sounds.starting(syllable), _INITIAL, INITIALS))
+        return ConfusionSet(groups)
 
-    def _initial_options(self, letters: str) -> Options:
-        return Options([(self._voices.starting(letters), _INITIAL, INITIALS)])
+    def _initial_options(self, letters: str) -> ConfusionSet:
+        return ConfusionSet([(self._sounds.starting(letters), _INITIAL, INITIALS)])
 
-    def _sound_options(self, written: str) -> Options:
+    def _sound_options(self, written: str) -> ConfusionSet:
         readings = [word for word in latin_readings().get(written, []) if HAN.fullmatch(word)]
         groups = [([word], _FIRST_READING + rank * _NEXT_READING, SOUND) for rank, word in enumerate(readings)]
         if len(written) == 1 and written.isdigit():
             groups.append(([_DIGITS[int(written)]], 1.0, NUMERAL))
-        return Options(groups)
+        return ConfusionSet(groups)
 
-    def _echo_options(self, written: str) -> Options:
+    def _echo_options(self, written: str) -> ConfusionSet:
         """What sounds like its readings."""
         choices = self._sound(written).choices.items()
-        return Options((self._voices.exact(sounds_of(one)[0]), cost + _ECHO, SOUND) for one, (cost, _) in choices)
+        return ConfusionSet((self._sounds.exact(sounds_of(one)[0]), cost + _ECHO, SOUND) for one, (cost, _) in choices)
 
 
-def _as_written(token: re.Match[str]) -> Piece:
-    language, written = chinese(), token[0]
+def _as_written(lattice: Lattice, token: re.Match[str]) -> Edge:
+    written = token[0]
     if written.isdigit():  # it goes with the same words as a numeral does
-        return Piece(*token.span(), written, language.numbers["三"], language.cost("三"))
-    cost = _ORDINARY if written in ordinary() else _ENGLISH if _is_english(written) else 6.5 + 2.8 * len(written)
-    return Piece(*token.span(), written, UNPAIRED, cost + 1.5 * (len(written) > 1 and written in syllables()))
+        return Edge(*token.span(), written, lattice.bigrams.numbers["三"], word_cost("三"))
+    cost = _ORDINARY if written in ordinary() else _ENGLISH if is_english(written) else 6.5 + 2.8 * len(written)
+    return Edge(*token.span(), written, UNPAIRED, cost + 1.5 * (len(written) > 1 and written in syllables()))
 
 
-def _is_english(word: str) -> bool:
-    return english().dictionary.get(word, 99.0) < (10.0 if len(word) <= 3 else 99.0)
+def is_english(word: str) -> bool:
+    words = pack(DEFAULT).words
+    return words.is_listed(word) and (len(word) > 3 or words.cost(word) < _COMMON_ENGLISH)
 
 
 def _is_pinyin(word: str) -> bool:

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 
 from uncloak.hanzi.characters import characters, sounds_of
 from uncloak.hanzi.script import HAN, simplified
-from uncloak.restoration.han.lattice import Options, Slot
-from uncloak.restoration.han.sounds import Voices, is_rare, picking_cost, shares
+from uncloak.restoration.han.lattice import ConfusionSet, Slot
+from uncloak.restoration.han.sounds import SoundIndex, is_rare, picking_cost, shares
 from uncloak.restoration.kinds import HOMOPHONE, LOOKALIKE, NUMERAL, REPEAT, SPLIT
 
 _NEAR, _SECOND_SOUND, _RARE_SOUND = 2.5, 1.0, 4.0
@@ -37,9 +37,9 @@ _ONE_RADICAL = {ord(other): forms[0] for forms in _RADICALS for other in forms[1
 _RUN = re.compile(r"(.)\1{1,40}")
 
 
-class HanChannels:
-    def __init__(self, voices: Voices) -> None:
-        self._voices = voices
+class CharacterChannels:
+    def __init__(self, sounds: SoundIndex) -> None:
+        self._sounds = sounds
         self.options = lru_cache(maxsize=4096)(self._options)
         self.narrowed = lru_cache(maxsize=8192)(self._narrow)
         self._unlike = lru_cache(maxsize=4096)(self._no_homophones)
@@ -64,16 +64,16 @@ class HanChannels:
         groups = []
         for rank, sound in enumerate(sounds_of(character)):
             more = cost + rank * _SECOND_SOUND
-            groups += [(self._voices.exact(sound), more, kinds), (self._voices.near(sound), more + _NEAR, kinds)]
+            groups += [(self._sounds.exact(sound), more, kinds), (self._sounds.near(sound), more + _NEAR, kinds)]
         return groups
 
-    def _options(self, character: str) -> Options:
+    def _options(self, character: str) -> ConfusionSet:
         sound = "".join(sounds_of(character)[:1])
         groups = [([character], 0.0, 0)]
         for others, cost, kinds in self.sounding_like(character, 0.0, HOMOPHONE):
             groups += [([other], cost + picking_cost(character, other, sound), kinds) for other in others]
         for seldom in characters().rare_sounds.get(character, "").split():
-            groups.append((self._voices.exact(seldom), _RARE_SOUND, HOMOPHONE))
+            groups.append((self._sounds.exact(seldom), _RARE_SOUND, HOMOPHONE))
         rare = is_rare(character)
         for rank, other in enumerate(characters().lookalikes.get(character, "")):
             groups.append(([other], (3.5 if rare else 6.5) + 0.2 * rank, LOOKALIKE))
@@ -84,22 +84,22 @@ class HanChannels:
             groups += [(list(family), _SHARED_PART + math.log(len(family)), LOOKALIKE) for family in families if family]
         if character in _FORMAL_NUMERALS:
             groups.append(([_FORMAL_NUMERALS[character]], 1.5, NUMERAL))
-        return Options(groups)
+        return ConfusionSet(groups)
 
-    def _narrow(self, character: str, homophones: str) -> Options:
+    def _narrow(self, character: str, homophones: str) -> ConfusionSet:
         return self.options(character).only(self._unlike(character).union(homophones))
 
     def _no_homophones(self, character: str) -> frozenset[str]:
         return frozenset(one for one, (_, kinds) in self.options(character).choices.items() if kinds != HOMOPHONE)
 
-    def _join(self, parts: str) -> Options:
-        wholes = [whole for whole in _wholes()[parts] if whole in self._voices.known]
+    def _join(self, parts: str) -> ConfusionSet:
+        wholes = [whole for whole in _wholes()[parts] if whole in self._sounds.known]
         alike = [group for whole in wholes[:1] for group in self.sounding_like(whole, _SPLIT + 5, SPLIT | HOMOPHONE)]
-        return Options([(wholes, _SPLIT, SPLIT), *alike])
+        return ConfusionSet([(wholes, _SPLIT, SPLIT), *alike])
 
-    def _repeat(self, character: str) -> Options:
+    def _repeat(self, character: str) -> ConfusionSet:
         choices = self.options(character).choices
-        return Options(([other], cost + _REPEAT, kinds | REPEAT) for other, (cost, kinds) in choices.items())
+        return ConfusionSet(([other], cost + _REPEAT, kinds | REPEAT) for other, (cost, kinds) in choices.items())
 
 
 def _parts(character: str) -> set[str]:
