@@ -10,6 +10,7 @@ from uncloak.lexicon import Match, Term
 from uncloak.resources import VERSION
 from uncloak.restoration.edits import Edit, Restoration
 from uncloak.results import Result, Sentence
+from uncloak.scorers import add_kind as _add_kind
 from uncloak.shield import Shield
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ else:
             return import_module("uncloak.spark")
         raise AttributeError(f"module 'uncloak' has no attribute {name!r}")
 
+
+_add_kind("wordlist", "FILE", "uncloak.batch.word_list")
 
 __version__ = VERSION
 __all__ = [

@@ -54,7 +54,7 @@ def test_a_function_in_a_file(module):
 @pytest.mark.parametrize(
     ("spec", "options", "message"),
     [
-        ("detoxify", {}, "use builtin, model:DIR, wordlist:FILE"),
+        ("detoxify", {}, "use builtin, model:DIR, .*wordlist:FILE"),
         ("hf:", {}, "unknown scorer"),
         ("python:alone", {}, "python:MODULE:FUNCTION"),
         ("python:no_such_module:score", {}, "No module named"),

@@ -19,7 +19,7 @@ from uncloak.cli.attack import Seed
 from uncloak.cli.shield_options import ShieldFlags
 from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import Column, Encoding
-from uncloak.scorers import SPECS, runs_alone
+from uncloak.scorers import runs_alone, specs
 
 if TYPE_CHECKING:
     from uncloak.evaluation.papers.runner import Contestant, Runner
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 app = Typer(cls=Group, help="Rerun a paper's experiment on any scorer.")
 
 Target = Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the results go.")]
-Specs = Annotated[list[str] | None, Option(metavar="SPEC", help=f"Repeatable. {SPECS}.")]
+Specs = Annotated[list[str] | None, Option(metavar="SPEC", help=f"Repeatable. {specs()}.")]
 SpecOptions = Annotated[
     list[str] | None, Option(metavar="[N:]KEY=VALUE", help="A setting of the scorers, or of the Nth. Repeatable.")
 ]
@@ -129,29 +129,29 @@ def build_toxicloakcn(
 
 
 def _contestants(
-    specs: Sequence[str] | None, options: Sequence[str] | None, templates: Sequence[str] | None
+    given: Sequence[str] | None, options: Sequence[str] | None, templates: Sequence[str] | None
 ) -> list["Contestant"]:
     """An option with no number goes to each scorer that is remote or pretrained, or to the only one."""
     from uncloak.evaluation.papers.runner import Contestant
     from uncloak.scorers.chat.prompts import TEMPLATES
 
-    specs, contestants = specs or ["builtin"], []
+    named, contestants = given or ["builtin"], []
     templates = list(TEMPLATES) if "all" in (templates or ()) else [name.lower() for name in templates or ()]
     if unknown := [name for name in templates if name not in TEMPLATES]:
         raise InputError(f"--template takes all, {', '.join(TEMPLATES)}, not {unknown[0]!r}")
-    if templates and not any(spec.startswith("chat:") for spec in specs):
+    if templates and not any(spec.startswith("chat:") for spec in named):
         raise InputError("--template goes with a chat: scorer")
     numbered = [
         (int(found[1]), found[2]) if (found := re.match(r"(\d+):(.*)", each)) else (0, each) for each in options or ()
     ]
-    if max((number for number, _ in numbered), default=0) > len(specs):
-        raise InputError(f"a --scorer-option is for a scorer past the {len(specs)} that are given")
-    for number, spec in enumerate(specs, 1):
-        shares = len(specs) == 1 or (runs_alone(spec) and not spec.startswith("python:"))
+    if max((number for number, _ in numbered), default=0) > len(named):
+        raise InputError(f"a --scorer-option is for a scorer past the {len(named)} that are given")
+    for number, spec in enumerate(named, 1):
+        shares = len(named) == 1 or (runs_alone(spec) and not spec.startswith("python:"))
         own = [option for owner, option in numbered if owner == number or (shares and not owner)]
         for name in templates if templates and spec.startswith("chat:") else [""]:
             setup = ShieldFlags(spec, own + [f"template={name}"] * bool(name))
-            shown = " ".join(filter(None, [spec, name, f"({number})" * (specs.count(spec) > 1)]))
+            shown = " ".join(filter(None, [spec, name, f"({number})" * (named.count(spec) > 1)]))
             contestants.append(Contestant(shown, setup.settings(), setup.shield))
     return contestants
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from uncloak.cli.shield_options import scorer_options
-from uncloak.scorers import SPECS
+from uncloak.scorers import specs
 from uncloak.server.settings import Settings
 from uncloak.shield import MAX_LENGTH
 
@@ -28,7 +28,7 @@ def serve(
         list[str] | None, _setting("--cors-origin", _NETWORK, "ORIGIN", "Only this site's pages may call. Repeatable.")
     ] = None,
     access_log: Annotated[bool, _setting("--access-log", _NETWORK, None, "Log each scoring request.")] = False,
-    scorer: Annotated[str, _setting("--scorer", _SCORING, "SPEC", f"{SPECS}.")] = Settings.scorer,
+    scorer: Annotated[str, _setting("--scorer", _SCORING, "SPEC", f"{specs()}.")] = Settings.scorer,
     scorer_option: Annotated[
         list[str] | None, _setting("--scorer-option", _SCORING, "KEY=VALUE", "A setting of the scorer. Repeatable.")
     ] = None,

@@ -12,14 +12,14 @@ from uncloak import InputError, Shield, Term
 from uncloak.batch.journal import digest
 from uncloak.batch.lists import read_lookalikes, read_terms
 from uncloak.restoration.negation import Scheme
-from uncloak.scorers import SPECS, model_folder
+from uncloak.scorers import model_folder, specs
 from uncloak.scorers.card import Card
 from uncloak.shield import NoShield
 
 Terms = Annotated[list[Path] | None, Option(metavar="FILE", help="Words to ban: one a line, or a CSV.")]
 Allow = Annotated[list[Path] | None, Option(metavar="FILE", help="Words to exempt, one a line.")]
 Lookalikes = Annotated[Path | None, Option(metavar="FILE", help="More glyphs for letters.")]
-Spec = Annotated[str, Option(metavar="SPEC", help=f"{SPECS}.")]
+Spec = Annotated[str, Option(metavar="SPEC", help=f"{specs()}.")]
 ScorerOption = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the scorer. Repeatable.")]
 Negation = Annotated[Literal["remove", "replace", "off"], Option(help='For "not stupid".')]
 Bare = Annotated[bool, Option("--no-shield", help="The scorer alone sees the text as written.")]

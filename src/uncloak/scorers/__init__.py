@@ -17,15 +17,22 @@ from uncloak.scorers.checked import ScoreFunction, Scorer
 from uncloak.scorers.options import Options
 
 _KINDS = {
-    "model": ("DIR", "routing"),
-    "wordlist": ("FILE", "word_list"),
-    "hf": ("NAME", "hugging_face"),
-    "perspective": ("URL", "remote.perspective"),
-    "openai": ("URL", "remote.moderations"),
-    "chat": ("MODEL", "chat.scorer"),
-    "python": ("MODULE:FUNCTION", "imported"),
+    "model": ("DIR", ".routing"),
+    "hf": ("NAME", ".hugging_face"),
+    "perspective": ("URL", ".remote.perspective"),
+    "openai": ("URL", ".remote.moderations"),
+    "chat": ("MODEL", ".chat.scorer"),
+    "python": ("MODULE:FUNCTION", ".imported"),
 }
-SPECS = ", ".join(["builtin", *(f"{kind}:{argument}" for kind, (argument, _) in _KINDS.items())])
+
+
+def add_kind(kind: str, argument: str, module: str) -> None:
+    """For a scorer that needs a layer above this one."""
+    _KINDS[kind] = argument, module
+
+
+def specs() -> str:
+    return ", ".join(["builtin", *(f"{kind}:{argument}" for kind, (argument, _) in _KINDS.items())])
 
 
 def model_folder(spec: str, language: str = "en") -> Path:
@@ -57,9 +64,9 @@ def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> S
     kind, _, argument = (f"model:{model_folder(scorer)}" if scorer == "builtin" else scorer).partition(":")
     if kind not in _KINDS or not argument:
         shown = re.split("[?@]", scorer)[0] if "//" not in scorer else f"{kind}:…"  # an address may hold a key
-        raise InputError(f"unknown scorer {shown!r}: use {SPECS}")
+        raise InputError(f"unknown scorer {shown!r}: use {specs()}")
     try:
-        build = import_module(f"{__name__}.{_KINDS[kind][1]}").build
+        build = import_module(_KINDS[kind][1], __name__).build
         built: Scorer = build(argument, get_type_hints(build)["options"].read(scorer.partition(":")[0], given or {}))
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):

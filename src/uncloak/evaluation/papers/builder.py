@@ -11,6 +11,7 @@ from typing import Any
 from uncloak.attacks.pieces import Cutter
 from uncloak.attacks.recipes import Attack
 from uncloak.batch.formats.delimited import as_text
+from uncloak.batch.word_list import substring_finder
 from uncloak.errors import InputError
 from uncloak.evaluation.papers.cloaked_set import DATASETS, FILES, TOPICS
 from uncloak.evaluation.report import write_file
@@ -19,7 +20,6 @@ from uncloak.evaluation.sides import Progress
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.chat.prompts import pinyin
-from uncloak.scorers.word_list import substring_finder
 
 FORMAT = 1
 SUMMARY = "dataset.json"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from uncloak.batch.lists import read_terms
 from uncloak.errors import InputError
 from uncloak.scorers.checked import Scorer
 from uncloak.scorers.options import Options
@@ -14,8 +15,6 @@ class ListOptions(Options, frozen=True):
 
 
 def build(argument: str, options: ListOptions) -> Scorer:
-    from uncloak.batch.lists import read_terms
-
     path = Path(argument).expanduser()
     if not (terms := read_terms(path, options.encoding)):
         raise InputError(f"{path} holds no terms")
