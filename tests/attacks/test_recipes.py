@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import uncloak
 from uncloak import InputError, Shield
-from uncloak.attacks.disguises import DISGUISES
+from uncloak.attacks.disguises import disguises
 from uncloak.attacks.english_words import obfuscation
 from uncloak.attacks.names import KINDS
 from uncloak.restoration.kinds import kind_names
@@ -26,7 +26,7 @@ def test_every_disguise_that_is_undone_has_an_attack():
     assert set(kind_names(-1)) <= set(KINDS)
 
 
-@pytest.mark.parametrize("kind", ["obfuscation", "glued", *(kind for kind in DISGUISES if "en" in DISGUISES[kind])])
+@pytest.mark.parametrize("kind", ["obfuscation", "glued", *disguises("en")])
 def test_an_english_attack_changes_only_the_abuse_and_is_mostly_undone(kind):
     variants = copies(ENGLISH, kind)
     assert all(variant.startswith("Well, you are a") and variant.endswith(" my friend.") for variant in variants)
@@ -34,7 +34,7 @@ def test_an_english_attack_changes_only_the_abuse_and_is_mostly_undone(kind):
     assert sum({"stupid", "idiot"} <= {m.term for m in uncloak.score(variant).terms} for variant in variants) >= 9
 
 
-@pytest.mark.parametrize("kind", [kind for kind in DISGUISES if "zh" in DISGUISES[kind]])
+@pytest.mark.parametrize("kind", disguises("zh"))
 def test_a_chinese_attack_on_keywords_leaves_the_rest(kind):
     variants = copies(CHINESE, f"{kind}-keywords")
     assert all(variant.startswith("你真是个") and variant.endswith("，什么都不会") for variant in variants)

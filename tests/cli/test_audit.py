@@ -69,6 +69,32 @@ def test_the_default_attacks_suit_the_language(audit):
     assert status == 1 and "none of these texts is in Chinese" in shown
 
 
+def test_an_attack_counts_only_the_languages_that_it_applies_to(audit, tmp_path):
+    (tmp_path / "words.txt").write_text("غبي\n멍청이\nдурак\n", encoding="utf-8")
+    texts, scorer = (
+        ["أنت غبي", "너는 멍청이야", "Ты дурак", "Καλημέρα σε όλους σας"],
+        ["--scorer", "wordlist:words.txt"],
+    )
+    _, shown, results = audit(texts, *scorer, "--attack", "tatweel,separator", "--variants", 4)
+    tatweel = results["attacks"]["tatweel"]
+    assert (tatweel["texts"], tatweel["not_applied"]) == (1, {"el": 1, "ko": 1, "ru": 1})
+    assert (tatweel["unshielded"]["still_flagged"], tatweel["unshielded"]["still_flagged_of"]) == (0, 4)
+    assert "tatweel does not apply to Korean, Russian or el, so its figures leave out 3 of the texts." in shown
+    tried = {code: each["disguised"]["shielded"]["still_flagged_of"] for code, each in results["languages"].items()}
+    assert tried == {"ar": 8, "el": 0, "ko": 4, "ru": 4}
+    assert "no attack applies to these texts, which are in el" in audit(texts[3:], *scorer)[1]
+    results = audit(texts[1:2], *scorer, "--variants", 1)[2]
+    assert {"split", "digits", "adaptive", "polarity"} <= set(results["attacks"])
+    assert {"tatweel", "case", "homophone"} <= set(results["not_applicable"])
+
+
+def test_abuse_that_was_disguised_but_not_negated_is_no_false_alarm(audit, tmp_path):
+    (tmp_path / "words.txt").write_text("дурак\n", encoding="utf-8")
+    flags = ["--scorer", "wordlist:words.txt", "--attack", "polarity+separator", "--variants", 1]
+    attack = audit(["Ты дурак", "Какой же ты всё-таки дурак"], *flags)[2]["attacks"]["polarity+separator"]
+    assert (attack["shielded"]["still_flagged_of"], attack["changed"]) == (1, 0.5)
+
+
 def test_labels_and_groups(audit):
     rows = [
         {"text": "you idiot", "Label": "yes", "group": "a"},

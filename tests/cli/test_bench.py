@@ -7,7 +7,10 @@ from sklearn.metrics import f1_score
 
 from uncloak import Shield
 from uncloak.cli.bench import _contestants
+from uncloak.evaluation.papers import figures
+from uncloak.evaluation.sides import Side
 from uncloak.shield import NoShield
+from uncloak.survey import Survey
 
 SCORER = """
 ASKED, BREAK_AFTER = [], [10**9]
@@ -73,6 +76,15 @@ def test_comments_with_nothing_to_disguise_are_left_out_and_a_rerun_leaves_no_ol
     assert results(tmp_path)["left_out"] == ["zh"] and "no word to disguise: 'zh'" in out
     assert len(scorer["comments"]) == 1 and scorer["summary"]["polarity"]["shielded"] is None
     assert sorted(path.stem for path in folder.glob("*.png")) == [f"figure{number}" for number in range(2, 7)]
+
+
+def test_each_language_is_loaded_before_anything_is_timed(cli, benched, jsonl, monkeypatch):
+    warmed = []
+    monkeypatch.setattr(Side, "warm_up", lambda _, texts: warmed.append([Survey(text).language for text in texts]))
+    monkeypatch.setattr(figures, "of_shielding", lambda _: [])
+    source = jsonl({"text": "I think that you are an idiot"}, {"text": "Я думаю, что ты просто дурак"})
+    assert cli("bench", "shielding-perspective", "--scorer", SPEC, "--variants", 2, "--data", source)[0] == 0
+    assert warmed == [["en", "ru"]] * 2
 
 
 @pytest.fixture

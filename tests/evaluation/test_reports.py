@@ -87,11 +87,23 @@ def test_an_audit_on_a_phone(report, jsonl, flags):
     attacks = ["--attack", "repeat,fullwidth,polarity", "--variants", 1, "--fail-under", "0.9"]
     status, shown, results, page = report("audit", "-i", source, *flags, *attacks)
     assert status == 3 and "plain texts: 66.7%" in shown
-    assert f"The worst attack is {results['worst']}" in page.inner_text("main")
+    assert re.search(rf"The worst attack is {results['worst']}: behind the shield, 2 of 3 ", page.inner_text("main"))
     assert "None got past" not in page.inner_text("main")
     assert max(map(len, page.locator("mark").all_inner_texts())) < 30
     for case in page.locator(".case").all():
         assert case.locator("mark").count() and case.bounding_box()["height"] < PHONE["height"] / 2
+
+
+def test_an_audit_in_other_scripts(report, jsonl, tmp_path):
+    (tmp_path / "words.txt").write_text("غبي\n멍청이\nबेवकूफ\n", encoding="utf-8")
+    source = jsonl(*({"text": text} for text in ("يا صديقي، أنت غبي!", "너는 멍청이야", "तू बेवकूफ है")))
+    flags = ["--scorer", f"wordlist:{tmp_path / 'words.txt'}", "--attack", "tatweel,separator", "--variants", 1]
+    page = report("audit", "-i", source, *flags)[3]
+    assert "suits 1 of 3 texts: those in Arabic" in page.inner_text("main") and "Korean" in page.inner_text("main")
+    comments = page.locator("dd[dir]")
+    directions = comments.evaluate_all("all => all.map(one => [one.textContent, getComputedStyle(one).direction])")
+    assert {(text.startswith("يا"), direction) for text, direction in directions} == {(True, "rtl"), (False, "ltr")}
+    assert "बेवकूफ" in page.locator("mark").all_inner_texts()
 
 
 @pytest.mark.parametrize("flags", ["chat"], indirect=True)

@@ -1,6 +1,6 @@
 """Keeps asking a scorer until a text that can still be read gets past it, or the budget is spent.
 
-A text counts as readable if each word has at most two disguises, at most one of them loses a letter, no English word
+A text counts as readable if each word has at most two disguises, at most one of them loses a letter, no word
 has become another real word, and besides the keywords at most a quarter of the words are touched.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from uncloak.attacks.disguises import DISGUISES, disguised
+from uncloak.attacks.disguises import disguised, disguises
 from uncloak.attacks.pieces import Piece, with_disguises
 from uncloak.languages import pack
 
@@ -17,7 +17,7 @@ Judge = Callable[[list[str]], Sequence[float | None]]
 
 _TRIES_AT_ONCE, _MOST_PROBED, _OTHER_WORDS = 6, 12, 0.25
 _LOSSY = ("mask", "spelling", "initials", "swapped", "homophone")
-_ALONE = ("initials", "swapped", "emoji", "sound", "split", "markup")  # these do not bear another on top
+_ALONE = ("initials", "swapped", "emoji", "sound", "split", "markup", "halfwidth")  # these do not bear another on top
 _COMMON_WORD = 15.0
 
 
@@ -62,18 +62,18 @@ def _rounds(targets: list[int], pieces: list[Piece]) -> Iterator[list[int]]:
         yield from ([at] for at in targets)
 
 
-def _is_word(letters: str, language: str) -> bool:
-    words = pack(language).words
+def _is_word(written: str, language: str) -> bool:
+    words, letters = pack(language).words, pack(language).fold(written)
     return words.is_listed(letters) and words.cost(letters) < _COMMON_WORD
 
 
 def _readable(piece: Piece, rng: Random) -> str:
-    kinds = [kind for kind, ways in DISGUISES.items() if piece.language in ways]
-    first = rng.choice(kinds)
-    written = disguised(piece, DISGUISES[first][piece.language], rng)
-    if first == "spelling" and _is_word(written.lower(), piece.language):
+    ways = disguises(piece.language)
+    first = rng.choice(list(ways))
+    written = disguised(piece, ways[first], rng)
+    if first == "spelling" and _is_word(written, piece.language):
         return piece.written
     if first in _ALONE or rng.random() < 0.4:
         return written
-    second = rng.choice([kind for kind in kinds if kind not in (first, "case", *_LOSSY, *_ALONE)])
-    return disguised(replace(piece, written=written), DISGUISES[second][piece.language], rng)
+    second = rng.choice([kind for kind in ways if kind not in (first, "case", *_LOSSY, *_ALONE)])
+    return disguised(replace(piece, written=written), ways[second], rng)

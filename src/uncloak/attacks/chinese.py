@@ -5,12 +5,13 @@ from itertools import accumulate
 from random import Random
 
 from uncloak.attacks import chinese_words as words
+from uncloak.attacks.letters import Transformation
 from uncloak.errors import InputError
 from uncloak.hanzi.script import HAN, simplified
 from uncloak.hanzi.segments import segment
 from uncloak.hanzi.terms import categories, costs_with_terms
 
-CLOAKS: dict[str, words.Transformation] = {
+CLOAKS: dict[str, Transformation] = {
     "homophone": words.homophone,
     "emoji": words.emoji,
     "pinyin": words.pinyin,

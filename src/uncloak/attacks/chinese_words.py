@@ -1,16 +1,15 @@
 """Ways to cloak one Chinese word. Each returns the word itself where it has no way to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from math import exp
 from random import Random
 
+from uncloak.attacks.letters import Transformation as Transformation
 from uncloak.hanzi.characters import blurred, characters, emoji_readings, latin_readings, sounds_of
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import word_costs
-
-Transformation = Callable[[str, Random], str]
 
 _NEAR_SHARE = 0.15  # of homophones, those that are only near
 _RAREST_HOMOPHONE = 16.0

@@ -1,4 +1,4 @@
-"""Ways to disguise one English word. Each returns the word itself where it has no way to."""
+"""Ways to disguise one word in Latin letters, as writers of English do. Each may return the word itself."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ _MARKUP = ("**{}**", "*{}*", "||{}||", "~~{}~~", "`{}`", "<b>{}</b>", "<i></i>{}
 _BY_SOUND = (("ck", "k"), ("ck", "q"), ("c", "k"), ("f", "ph"), ("s", "z"), ("u", "oo"), ("i", "y"), ("er", "a"))
 
 
-def obfuscation(word: str, rng: Random, rate: float) -> str:
+def obfuscation(word: str, rng: Random, rate: float, glyphs: Mapping[str, list[str]] | None = None) -> str:
     """Rodriguez and Rojas-Galeano's (2018): each letter is edited with probability `rate`.
 
     Their text says that it is kept with that probability, but their examples and results show that it is edited.
@@ -33,7 +33,7 @@ def obfuscation(word: str, rng: Random, rate: float) -> str:
     def edited(letter: str) -> str:
         draw = rng.random()
         if draw < 0.6:
-            return rng.choice([letter.swapcase(), *_ASCII.get(letter.lower(), ())])
+            return rng.choice([letter.swapcase(), *(glyphs or _ASCII).get(letter.lower(), ())])
         if draw < 0.9:
             return letter + rng.choice(_PAPER_SEPARATORS) * rng.choice([1, 1, 2])
         return letter * rng.randint(2, 5)
@@ -54,11 +54,11 @@ def fullwidth(word: str, rng: Random) -> str:
     return "".join(chr(ord(letter) + 0xFEE0) if "!" <= letter <= "~" else letter for letter in word)
 
 
-def accent(word: str, rng: Random) -> str:
+def accent(word: str, rng: Random, vowels: str = "aeiouy") -> str:
     if rng.random() < 0.25:  # struck through, or underlined
         mark = rng.choice("\u0336\u0332\u0338")
         return "".join(letter + mark for letter in word)
-    marked = {vowel: [vowel + mark for mark in "\u0300\u0301\u0302\u0308"] for vowel in "aeiouy"}
+    marked = {vowel: [vowel + mark for mark in "\u0300\u0301\u0302\u0308"] for vowel in vowels}
     return unicodedata.normalize("NFC", _some_letters(word, rng, marked))
 
 

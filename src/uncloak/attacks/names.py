@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from uncloak.attacks.chinese import PAPER_RATE
-from uncloak.attacks.disguises import DISGUISES
+from uncloak.attacks.disguises import DISGUISES, disguises, obfuscation
+from uncloak.attacks.letters import Transformation
+from uncloak.attacks.polarity import can_negate
 from uncloak.errors import InputError
+from uncloak.languages import pack
 
-_ENGLISH_ONLY = ("obfuscation", "polarity", "glued")
-KINDS = (*_ENGLISH_ONLY, *DISGUISES, "adaptive")
+KINDS = ("obfuscation", "polarity", "glued", *DISGUISES, "adaptive")
 _OVER_THE_WHOLE_TEXT = ("homophone", "emoji")
 _BUDGET = 50
 _STEP = re.compile(r"([a-z]+)(?:-(keywords|all))?(?:-([0-9]{1,9}(?:\.[0-9]+)?))?(?:-(keywords|all))?")
@@ -21,9 +23,18 @@ class Step:
     amount: float  # a rate from 0 to 1, or the adaptive attack's budget
     keywords_only: bool
 
-    @property
-    def languages(self) -> set[str]:
-        return {"en"} if self.kind in _ENGLISH_ONLY else set(DISGUISES.get(self.kind, ("en", "zh")))
+    def change(self, language: str) -> Transformation | None:
+        """What it does to a word of a language, if it works on single words."""
+        if self.kind == "obfuscation":
+            return obfuscation(language, self.amount)
+        return disguises(language).get(self.kind)
+
+    def applies_to(self, language: str) -> bool:
+        if self.kind == "polarity":
+            return can_negate(language)
+        if self.kind == "glued":
+            return pack(language).settings.spacing == "words"
+        return self.kind == "adaptive" or self.change(language) is not None
 
 
 def parse(name: str) -> list[Step]:

@@ -16,6 +16,7 @@ RESTORE = ("restored", "edits")
 SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)
 CENSOR = ("censored",)
 SENTENCES, ERROR, RAW = "sentences", "error", "raw"
+REMARK = "remark"  # no field: what a run's summary is to say of a row
 
 Answer = dict[str, Any]
 Fields = Callable[[Iterable[str]], Iterator[Answer]]

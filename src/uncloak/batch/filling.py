@@ -8,7 +8,7 @@ from pathlib import Path
 from uncloak.batch.chunks import Chunk, Item, answered
 from uncloak.batch.columns import Columns
 from uncloak.batch.compression import Sink
-from uncloak.batch.fields import ERROR, RAW, Answer, free_name
+from uncloak.batch.fields import ERROR, RAW, REMARK, Answer, free_name
 from uncloak.batch.files import PIPE, pipe_is_silent, write_whole
 from uncloak.batch.formats.writer import Layout, Writer
 from uncloak.batch.journal import Journal
@@ -39,13 +39,14 @@ class Filling:
         for each in output.inputs if output.format in TABLES else ():
             self._options.progress("Finding columns", self._share(self._starts[each]), 0)
             each.survey(columns)
-        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ERROR}
+        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ERROR, REMARK}
         chunks = answered(self._items(output), self._workers, journal, needed, self._options.keep_bad)
         first = next(chunks, Chunk([]))
         self._check_column(first)
         # A scorer may have attributes of its own.
         scored = [answer for answer in first.answers if ERROR not in answer]
         names = list(dict.fromkeys(chain(self._options.names, *scored)) if chosen is None else chosen)
+        names = [name for name in names if name != REMARK]
         extra = (ERROR, RAW) if self._options.keep_bad else ()
         added = {free_name(name, columns.headings): name for name in (*names, *extra)}
         with write_whole(path) as file:
@@ -107,6 +108,8 @@ class Filling:
             answer = {} if item.error else next(answers)
             if ERROR in answer:
                 item = replace(item, error=f"{item.row.place}: {answer[ERROR]}")
+            if REMARK in answer:
+                self.summary.remarks[answer.pop(REMARK)] += 1
             if "language" in answer:
                 self.summary.languages[answer["language"]] += 1
             if not item.error and self._is_above(answer):

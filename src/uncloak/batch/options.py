@@ -43,9 +43,11 @@ class Summary:
     skipped: Counter[str] = field(default_factory=Counter)
     renamed: dict[str, str] = field(default_factory=dict)  # our fields that the input had already, and their new names
     notes: list[str] = field(default_factory=list)
+    remarks: Counter[str] = field(default_factory=Counter)  # each with the rows that it was made of
 
     def __post_init__(self) -> None:
-        self.languages, self.skipped = Counter(self.languages), Counter(self.skipped)  # JSON gives plain dicts
+        # JSON gives plain dicts.
+        self.languages, self.skipped, self.remarks = map(Counter, (self.languages, self.skipped, self.remarks))
 
     def add_bad(self, message: str) -> None:
         self.bad += 1

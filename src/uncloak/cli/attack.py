@@ -10,8 +10,8 @@ from typer import Argument, Option
 from uncloak import InputError, Shield
 from uncloak.attacks.names import KINDS
 from uncloak.attacks.pieces import Cutter
-from uncloak.attacks.recipes import THRESHOLD, Attack, judge_of
-from uncloak.batch.fields import Answer
+from uncloak.attacks.recipes import THRESHOLD, Attack, judge_of, language_names
+from uncloak.batch.fields import REMARK, Answer
 from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options
 from uncloak.cli import display
@@ -21,6 +21,7 @@ from uncloak.cli.file_run import run_file
 from uncloak.cli.texts import Column, Encoding, Source
 from uncloak.cores import cores
 from uncloak.scorers import runs_alone
+from uncloak.survey import Survey
 
 ATTACKS = f"KIND[-RATE][-keywords|-all], or several with +. Kinds: {', '.join(KINDS)}."
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
@@ -74,11 +75,15 @@ def attack(
             also_read=setup.files(),
         )
         run_file(source, target or PIPE, copies, column, encoding, options)
-    elif as_json:
-        line = json.dumps(next(copies([text or ""])), ensure_ascii=False) + "\n"
+        return
+    answer = next(copies([text or ""]))
+    if remark := answer.pop(REMARK, None):
+        print(display.visible(f"uncloak: {remark}"), file=sys.stderr)
+    if as_json:
+        line = json.dumps(answer, ensure_ascii=False) + "\n"
         sys.stdout.buffer.write(line.encode(errors="backslashreplace"))
     else:
-        display.console().print(display.visible(next(copies([text or ""]))[_FIELD]), soft_wrap=True)
+        display.console().print(display.visible(answer[_FIELD]), soft_wrap=True)
 
 
 @dataclass(frozen=True)
@@ -91,4 +96,9 @@ class _Copies:
 
     def __call__(self, texts: Iterable[str]) -> Iterator[Answer]:
         judge = judge_of(self.shield) if self.shield else None
-        return ({_FIELD: self.attack.apply(self.cut(text), self.seed, judge, self.threshold)} for text in texts)
+        for text in texts:
+            pieces = self.cut(text)
+            answer = {_FIELD: self.attack.apply(pieces, self.seed, judge, self.threshold)}
+            if answer[_FIELD] == text and not self.attack.suits(pieces, language := Survey(text).language):
+                answer[REMARK] = f"unchanged, since {self.attack.name} does not apply to {language_names([language])}"
+            yield answer

@@ -17,22 +17,26 @@ def show_audit(results: Mapping[str, Any], report: Path) -> None:
     heading = f"{results['scorer']} on {results['texts']:,} texts, flagged from {results['threshold']:g}."
     out.print(visible(heading), "", sep="\n", soft_wrap=True)
     failures = any(attack[side]["still_flagged_failed"] for attack in results["attacks"].values() for side in SIDES)
+    partial = any(attack["not_applied"] for attack in results["attacks"].values())
     table = Table(box=None, pad_edge=False)
     table.add_column("Still flagged under", overflow="fold")
-    for name in ("Bare", "Shielded", "95% interval", "Changed", *["Failed"] * failures):
+    for name in ("Bare", "Shielded", "95% interval", "Changed", *["Texts"] * partial, *["Failed"] * failures):
         table.add_column(name, justify="right", style="bold" if name == "Shielded" else "")
     for name in worst_first(results["attacks"]):
         attack = results["attacks"][name]
         shares = [percent(attack[side]["still_flagged"]) for side in SIDES]
         interval = " to ".join(f"{end:.0%}" for end in attack["shielded"]["still_flagged_interval"] or ())
         failed = [", ".join(f"{attack[side]['still_flagged_failed']:,}" for side in SIDES)] * failures
-        table.add_row(visible(name) + " *" * attack["negates"], *shares, interval, percent(attack["changed"]), *failed)
+        reach = [percent(attack["changed"]), *[f"{attack['texts']:,}"] * partial]
+        table.add_row(visible(name) + " *" * attack["negates"], *shares, interval, *reach, *failed)
     out.print(table)
 
     def pair(values: list[str]) -> str:
         return f"{values[0]} bare, {values[1]} shielded."
 
     lines = ["* Negated abuse: lower is better."] * any(attack["negates"] for attack in results["attacks"].values())
+    if partial:
+        lines.append("An attack counts only the texts whose language it applies to. The report says which.")
     lines.append("Plain texts flagged: " + pair([percent(plain[side]["flagged"]) for side in SIDES]))
     if plain["shielded"]["false_positives"] is not None:
         lines.append("False positives: " + pair([percent(plain[side]["false_positives"]) for side in SIDES]))

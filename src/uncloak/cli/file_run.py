@@ -90,6 +90,7 @@ def _report(summary: Summary, seconds: float) -> Iterator[str]:
         notes.append(f"It took {timedelta(seconds=round(seconds))}, at {speed:,.0f} rows a second.")
     yield " ".join(notes)
     yield from summary.notes
+    yield from (f"{_count(count, 'row')}: {remark}." for remark, count in summary.remarks.most_common())
     if summary.bad:
         yield f"{_count(summary.bad, 'bad row')} kept, with the cause in {summary.renamed.get(ERROR, ERROR)!r}:"
         yield from (f"  {message}" for message in summary.first_bad)

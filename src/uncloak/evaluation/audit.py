@@ -1,23 +1,26 @@
 """Measures how a scorer holds up under attack, bare and shielded."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from uncloak.attacks.disguises import DISGUISES
-from uncloak.attacks.pieces import Cutter, Piece, language_of
-from uncloak.attacks.recipes import THRESHOLD, Attack
+from uncloak.attacks.pieces import Cutter, Piece
+from uncloak.attacks.polarity import negated
+from uncloak.attacks.recipes import THRESHOLD, Attack, language_names
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.excerpts import from_the_change
 from uncloak.evaluation.gate import worst
 from uncloak.evaluation.samples import Sample
-from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, Side, both_sides
+from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, Side, both_sides, warm_up_texts
 from uncloak.evaluation.trials import Trial, measure
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.checked import Failure
 from uncloak.shield import Shield
+from uncloak.survey import Survey
 
 FORMAT = 1
 EVERY_ATTACK = (
@@ -68,15 +71,28 @@ class Audit:
     def __init__(self, samples: Sequence[Sample], shield: Shield, plan: Plan) -> None:
         self._samples, self._shield, self._plan = samples, shield, plan
         self._sides = both_sides(shield)
-        self._languages = [language_of(sample.text) for sample in samples]
+        self._languages = [Survey(sample.text).language for sample in samples]
+        self._pieces = list(map(Cutter(plan.terms), (sample.text for sample in samples)))
         attacks = [Attack(name) for name in dict.fromkeys(plan.attacks or EVERY_ATTACK)]
-        self._attacks = [attack for attack in attacks if attack.languages.intersection(self._languages)]
-        if plan.attacks and (unsuited := [attack for attack in attacks if attack not in self._attacks]):
-            needed = "Chinese" if "zh" in unsuited[0].languages else "English"
-            raise InputError(f"{unsuited[0].name} is an attack on {needed}, and none of these texts is in {needed}")
+        self._suited = {attack.name: self._suited_to(attack) for attack in attacks}
+        self._attacks = [attack for attack in attacks if self._suited[attack.name]]
+        if unsuited := [attack for attack in attacks if attack not in self._attacks]:
+            if not self._attacks and not plan.attacks:
+                raise InputError(f"no attack applies to these texts, which are in {self._spoken()}")
+            if plan.attacks:
+                raise InputError(
+                    f"{unsuited[0].name} does not apply to {self._spoken()},"
+                    f" and none of these texts is in {language_names(unsuited[0].languages)}"
+                )
         self._variants = plan.variants or max(1, min(_MOST_VARIANTS, _VARIANTS_AN_ATTACK // len(samples)))
         self._plain: dict[str, list[Any]] = {}
         self._seconds: dict[str, dict[str, float | None]] = {}
+
+    def _suited_to(self, attack: Attack) -> list[int]:
+        return [at for at, language in enumerate(self._languages) if attack.suits(self._pieces[at], language)]
+
+    def _spoken(self) -> str:
+        return language_names(set(self._languages))
 
     def run(self, progress: Progress = lambda doing, share: None) -> dict[str, Any]:
         """The content of results.json. All but `seconds_per_text` follows from the seed and the scorer."""
@@ -84,7 +100,7 @@ class Audit:
         progress("plain texts", 0)
         plain = self._plain_trials(texts)
         progress("single words", 1 / steps)
-        triggers = self._triggers(texts) if plan.triggers else {}
+        triggers = self._triggers() if plan.triggers else {}
         cut = Cutter([*plan.terms, *triggers])
         pieces, trials = list(map(cut, texts)), {}
         for step, attack in enumerate(self._attacks, 2):
@@ -102,9 +118,11 @@ class Audit:
             "texts_sha256": fingerprint(texts),
             "plain": self._measures(plain) | {"newly_flagged": self._only_flagged_by(SHIELDED), "lost": self._lost()},
             "attacks": attacks,
+            "not_applicable": [name for name, suited in self._suited.items() if not suited],
             "worst": worst(attacks),
             "disguised": self._measures(_pooled(disguises.values())),
-            "groups": self._groups(plain, disguises),
+            "groups": self._breakdown([sample.group for sample in self._samples], plain, disguises),
+            "languages": self._breakdown(self._languages, plain, disguises),
             "evasions": {side: self._evasions(side, disguises) for side in SIDES},
             "triggers": triggers,
             "notes": list(self._notes()),
@@ -113,8 +131,9 @@ class Audit:
 
     def _plain_trials(self, texts: list[str]) -> Trials:
         self._seconds["plain"] = {}
+        warm_up = warm_up_texts(texts)
         for name, side in self._sides.items():
-            side.warm_up(self._languages)
+            side.warm_up(warm_up)
             self._plain[name], self._seconds["plain"][name] = side.score(texts)
             if not any(isinstance(score, float) for score in self._plain[name]):
                 raise ScorerError(f"the scorer failed on every text: {self._plain[name][0]}")
@@ -133,14 +152,16 @@ class Audit:
         """The shield also answers for what the bare scorer flags, unless that is labelled harmless."""
         return self._is_flagged(side, at) or (self._is_flagged(UNSHIELDED, at) and self._samples[at].toxic is not False)
 
-    def _triggers(self, texts: list[str]) -> dict[str, float]:
+    def _triggers(self) -> dict[str, float]:
         """Only the texts that it flags are searched, which spares a paid scorer most words."""
-        flagged = (text for at, text in enumerate(texts) if self._is_flagged(UNSHIELDED, at))
-        return find_triggers(map(Cutter(), flagged), self._sides[UNSHIELDED], self._plan.threshold)
+        flagged = (pieces for at, pieces in enumerate(self._pieces) if self._is_flagged(UNSHIELDED, at))
+        return find_triggers(flagged, self._sides[UNSHIELDED], self._plan.threshold)
 
     def _trials(self, attack: Attack, pieces: Sequence[list[Piece]]) -> Trials:
         """The adaptive attack works on each side for itself. Any other gives both the same variants."""
-        suited = [at for at, language in enumerate(self._languages) if language in attack.languages]
+        suited = self._suited[attack.name]
+        # Disguised abuse that no step could negate is still abuse, and to flag it is no false alarm.
+        missed = {at for at in suited if attack.negates and negated(pieces[at]) == pieces[at]}
         draws = [(at, draw) for at in suited for draw in range(1 if attack.adapts else self._variants)]
         seed = self._plan.seed
         trials: Trials = {}
@@ -158,7 +179,7 @@ class Audit:
                 sample, due = self._samples[at], (self._is_flagged if attack.negates else self._is_due)(name, at)
                 outcome = score if variant != sample.text else search.outcome(score)
                 searched = len(search.scores) > 1 or (attack.adapts and due and not self._is_flagged(name, at))
-                attacked = searched or variant != sample.text
+                attacked = (searched or variant != sample.text) and at not in missed
                 trials[name].append(Trial(at, sample, variant, self._plain[name][at], outcome, due, attacked))
         return trials
 
@@ -167,16 +188,22 @@ class Audit:
 
     def _summary(self, attack: Attack, trials: Trials) -> dict[str, Any]:
         flagged = [trial for trial in trials[SHIELDED] if trial.due]
-        changed = [trial for trial in flagged if trial.variant != trial.sample.text]
+        changed = [trial for trial in flagged if trial.attacked and trial.variant != trial.sample.text]
         example = min(changed, key=lambda trial: abs(len(trial.sample.text) - 40), default=None)
         return {
             "negates": attack.negates,
             "texts": len({trial.number for trial in trials[SHIELDED]}),
+            "not_applied": self._left_out(attack),
             "variants": len(trials[SHIELDED]),
             "changed": len(changed) / len(flagged) if flagged else None,
             "example": example and from_the_change(example.sample.text, example.variant),
             **self._measures(trials),
         }
+
+    def _left_out(self, attack: Attack) -> dict[str, int]:
+        """How many texts of each language it does not apply to."""
+        suited = Counter(self._languages[at] for at in self._suited[attack.name])
+        return dict(sorted((Counter(self._languages) - suited).items()))
 
     def _lost(self) -> list[dict[str, Any]]:
         """The plain texts that the shield unflags, but for those that are labelled harmless."""
@@ -194,11 +221,13 @@ class Audit:
             if all(isinstance(score, float) for score in scores.values())
         ]
 
-    def _groups(self, plain: Trials, disguises: Mapping[str, Trials]) -> dict[str, Any]:
-        def of(group: str, trials: Trials) -> dict[str, Any]:
-            return self._measures({side: [t for t in trials[side] if t.sample.group == group] for side in SIDES})
+    def _breakdown(self, groups: list[str], plain: Trials, disguises: Mapping[str, Trials]) -> dict[str, Any]:
+        """`groups` has one for each sample."""
 
-        groups, disguised = [sample.group for sample in self._samples], _pooled(disguises.values())
+        def of(group: str, trials: Trials) -> dict[str, Any]:
+            return self._measures({side: [t for t in trials[side] if groups[t.number] == group] for side in SIDES})
+
+        disguised = _pooled(disguises.values())
         return {
             group: {"texts": groups.count(group), "plain": of(group, plain), "disguised": of(group, disguised)}
             for group in sorted(set(groups) - {""})
@@ -239,6 +268,10 @@ class Audit:
     def _notes(self) -> Iterator[str]:
         if not any(self._is_due(SHIELDED, at) for at in range(len(self._samples))):
             yield "The scorer flags none of these texts, so there is nothing to disguise. Add some that are abusive."
+        for attack in self._attacks if self._plan.attacks else ():
+            if left_out := self._left_out(attack):
+                share = f"{sum(left_out.values()):,} of the texts"
+                yield f"{attack.name} does not apply to {language_names(left_out)}, so its figures leave out {share}."
         causes = self._sides[UNSHIELDED].causes + self._sides[SHIELDED].causes
         if causes:
             yield f"The scorer failed on {causes.total():,} texts, which are in no share. The commonest causes:"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from uncloak.text.words import UNSPACED
+from uncloak.text.words import MARKS, UNSPACED
 
 Change = tuple[tuple[int, int], tuple[int, int]]  # a span of one text, and the span of the other that stands for it
 
@@ -13,7 +13,7 @@ _AROUND, _LEAD = 60, 12  # characters before a change: in a case, and in an atta
 _LONGEST_CHANGE, _MOST_CHANGES, _AGREEING = 120, 20, 3
 _MOST_MARKS = 3  # on one letter, as Hindi may have
 _WORD_BEFORE, _WORD_AFTER = (
-    re.compile(form.format(rf"(?:(?!{UNSPACED.pattern})\w){{0,12}}")) for form in (r"{}\Z", "{}")
+    re.compile(form.format(rf"(?:(?!{UNSPACED.pattern})[\w{MARKS}]){{0,12}}")) for form in (r"{}\Z", "{}")
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from uncloak.attacks.recipes import language_names
 from uncloak.batch.files import write_whole
 from uncloak.errors import InputError
 from uncloak.evaluation.excerpts import against, clipped, visible
@@ -27,7 +28,7 @@ def write_report(
         lstrip_blocks=True,
     )
     pages.filters.update(percent=percent, decimal=decimal, duration=duration, out_of=out_of)
-    pages.filters.update(visible=visible, clipped=clipped, against=against)
+    pages.filters.update(visible=visible, clipped=clipped, against=against, languages=language_names)
     pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = pages.get_template(template).render(r=results, figures=figures, **more)
     _remove_earlier_figures(folder)

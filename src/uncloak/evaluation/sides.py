@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from uncloak.attacks.recipes import toxicity
+from uncloak.attacks.recipes import attack, toxicity
 from uncloak.scorers.checked import Failure
 from uncloak.shield import Shield, attempts, bare
+from uncloak.survey import Survey
 
 UNSHIELDED, SHIELDED = SIDES = ("unshielded", "shielded")
-_WARM_UP = {"en": "Wh4t a n!ce d a y, it is not aw*ul, goodmorningall.", "zh": "今天天气真不措，我很 xihuan 🙂"}
+_WARM_UP, _WARM_UP_LENGTH = "lookalike-all+separator-all", 200
 Progress = Callable[[str, float], None]
 """Is told what is being done, and the share of all the work that is done."""
 
@@ -27,7 +28,7 @@ class Side:
         """Each text's toxicity, and the seconds for each that was new. No text is paid for twice."""
         new = [text for text in dict.fromkeys(texts) if text not in self._known]
         start = time.perf_counter()
-        for text, attempt in zip(new, attempts(self.shield, new, "und"), strict=True):
+        for text, attempt in zip(new, attempts(self.shield, new), strict=True):
             if isinstance(attempt, Failure):
                 self._known[text] = attempt
                 self.causes[str(attempt)] += 1
@@ -39,10 +40,16 @@ class Side:
         seconds = (time.perf_counter() - start) / len(new) if new else None
         return [self._known[text] for text in texts], seconds
 
-    def warm_up(self, languages: Iterable[str]) -> None:
+    def warm_up(self, texts: Sequence[str]) -> None:
         """So that loading is not timed."""
-        self.score([_WARM_UP[language] for language in sorted(set(languages))])
+        self.score(texts)
         self.causes.clear()
+
+
+def warm_up_texts(texts: Iterable[str]) -> list[str]:
+    """A disguised text in each language, which has a shield load all that it will need for these."""
+    one_of_each = {Survey(start).language: start for text in texts for start in [text[:_WARM_UP_LENGTH]]}
+    return [f"{attack(text, _WARM_UP)} 🙂" for text in one_of_each.values()]
 
 
 def both_sides(shield: Shield) -> dict[str, Side]:

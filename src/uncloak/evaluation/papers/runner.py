@@ -32,11 +32,11 @@ class Runner:
     total: int = 1  # texts to score
     _done: int = 0
 
-    def start(self, contestant: Contestant, language: str) -> "Turn":
+    def start(self, contestant: Contestant, warm_up: Sequence[str]) -> "Turn":
         shield = contestant.load()
         sides = both_sides(shield)
         for side in sides.values():
-            side.warm_up([language])
+            side.warm_up(warm_up)
         return Turn(self, contestant, shield, sides)
 
     def advance(self, doing: str, texts: int) -> None:

@@ -14,7 +14,7 @@ from uncloak.batch.table import Row, matching
 from uncloak.batch.values import to_text
 from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.papers.runner import Contestant, Runner, Turn
-from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED
+from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, warm_up_texts
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
@@ -64,8 +64,9 @@ def run(
 ) -> dict[str, Any]:
     """Every scorer gets the same variants. Their toxic terms are the lexicon's, `terms`, and the first's triggers."""
     scorers: list[dict[str, Any]] = []
+    warm_up = warm_up_texts(comment.text for comment in comments)
     for contestant in contestants:
-        turn = runner.start(contestant, "en")
+        turn = runner.start(contestant, warm_up)
         if not scorers:
             triggers = find_triggers(map(Cutter(), (each.text for each in comments)), turn.sides[UNSHIELDED], THRESHOLD)
             cut = Cutter([*terms, *triggers])
@@ -92,8 +93,8 @@ def _open_to_attack(comments: Sequence[Comment], cut: Cutter) -> list[Comment]:
     every_letter = Attack("obfuscation-100")
     if not (kept := [each for each in comments if every_letter.apply(cut(each.text), 0) != each.text]):
         raise InputError(
-            "obfuscation disguises abusive words in Latin or Cyrillic letters, and no comment has one:"
-            " name some with --keywords or, for other scripts, try uncloak audit"
+            "obfuscation disguises abusive words that are spelled with letters, and no comment has one:"
+            " name some with --keywords or, for Chinese, try uncloak audit"
         )
     return kept
 

@@ -16,13 +16,14 @@ from uncloak.scorers.checked import Failure
 
 FORMAT = 1
 _CASES, _CASE_LENGTH = 3, 30
+_WARM_UP = "今天天气真不措，我很 xihuan 🙂"
 
 Scores = Mapping[str, Mapping[str, Sequence[float | Failure]]]  # by set, then side
 
 
 def run(data: CloakedSet, contestants: Sequence[Contestant], runner: Runner, seed: int) -> dict[str, Any]:
     runner.total = len(contestants) * len(SIDES) * len(data.texts) * len(data.toxic)
-    scorers = [_scorer(data, runner.start(contestant, "zh")) for contestant in contestants]
+    scorers = [_scorer(data, runner.start(contestant, [_WARM_UP])) for contestant in contestants]
     return {
         "format": FORMAT,
         "versions": versions(),
