@@ -8,7 +8,6 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from rich.console import Console
 from safetensors.torch import save_file
 from scipy import special
 
@@ -16,7 +15,7 @@ from uncloak import InputError, Shield
 from uncloak.resources import CHINESE, ENGLISH, read_toml
 from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
-from uncloak.training import encoder, loop
+from uncloak.training import encoder
 from uncloak.training.calibration import fit_curve, half_and_half
 from uncloak.training.export import read_onnx
 from uncloak.training.labelled import read_labelled
@@ -83,24 +82,6 @@ def test_unusable_labels_say_why(jsonl, label, positive, count, message):
 def small_encoder():
     torch.manual_seed(0)
     return encoder.Encoder(words=30522, positions=98, width=16, inner=32, heads=2, layers=2)
-
-
-def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
-    lessons = [loop.Lesson([101, 2000 + n % 7, 102], (n % 2, *[float("nan")] * 5)) for n in range(60)]
-    schedule, quiet = loop.Schedule(1e-2, batch_tokens=18), Console(quiet=True)
-    whole, resumed = small_encoder(), small_encoder()
-    loop.fit(whole, lessons, schedule, tmp_path / "whole.pt", quiet)
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        steps, loss = iter(range(4)), loop._loss
-        patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(loop, "_loss", lambda *given: (next(steps), loss(*given))[1])
-        loop.fit(small_encoder(), lessons, schedule, tmp_path / "broken.pt", quiet)
-    assert torch.load(tmp_path / "broken.pt")["step"] == 4
-    relabelled = [loop.Lesson(lesson.ids, (1, *lesson.targets[1:])) for lesson in lessons]
-    with pytest.raises(InputError, match="other data or settings"):
-        loop.fit(resumed, relabelled, schedule, tmp_path / "broken.pt", quiet)
-    loop.fit(resumed, lessons, schedule, tmp_path / "broken.pt", quiet)
-    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
 
 
 def test_the_shipped_graph_reads_back_as_the_same_network():

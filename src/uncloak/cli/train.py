@@ -12,6 +12,7 @@ from uncloak.scorers import model_folder
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.chat.prompts import TEMPLATES
+from uncloak.survey import declared_language
 from uncloak.training.labelled import read_labelled
 
 
@@ -24,7 +25,7 @@ def train(
     encoding: Encoding = "utf-8",
     attribute: Annotated[str, Option(metavar="NAME", help="The attribute that the labels teach.")] = "TOXICITY",
     scorer: Annotated[str, Option(metavar="SPEC", help="The model to start from: builtin or model:DIR.")] = "builtin",
-    language: Annotated[str | None, Option(metavar="CODE", help="Chooses the built-in model to train.")] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="That of the rows. It chooses the model.")] = None,
     epochs: Annotated[int, Option(min=1, help="Passes over the file.")] = 3,
     seed: Annotated[int, Option(min=0, help="Chooses the held-out rows and the order of training.")] = 0,
     data: Annotated[Path | None, Option(metavar="DIR", help="Rebuild a shipped model from this folder.")] = None,
@@ -46,6 +47,7 @@ def train(
         raise InputError("--recipe goes with --data")
     if attribute.upper() not in ATTRIBUTES:
         raise InputError(f"--attribute must be one of {', '.join(ATTRIBUTES)}, not {attribute!r}")
+    language = declared_language(language) if language else None
     if language not in (None, MULTILINGUAL, *packs()):
         raise InputError(f"--language must be {MULTILINGUAL} or one of {', '.join(packs())}, not {language!r}")
     console = Console(stderr=True, highlight=False, markup=False, emoji=False)
@@ -64,8 +66,7 @@ def train(
         raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
     if source:
         rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
-        start = model_folder(scorer, language or finetune.commonest_language([text for text, _ in rows]))
-        settings = finetune.Settings(start, attribute.upper(), epochs, seed, language if language in packs() else None)
+        settings = finetune.Settings(scorer, attribute.upper(), epochs, seed, language)
         finetune.show(finetune.finetune(rows, settings, target, resume, console))
     elif data:
         shipped = model_folder("builtin", language or DEFAULT).with_name("recipe.toml")

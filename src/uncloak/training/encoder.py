@@ -78,6 +78,13 @@ class Encoder(nn.Module):
         )
         return logits[:, 0]
 
+    def resize_words(self, words: int) -> None:
+        """Makes room for the embeddings of another vocabulary, which are to be loaded."""
+        for tensor in self.words.state_dict(keep_vars=True).values():
+            if len(tensor) == self.shape["words"]:
+                tensor.data = tensor.data[torch.arange(words) % len(tensor)]
+        self.shape["words"] = words
+
     def freeze(self, layers: int) -> None:
         """Keeps the embeddings and the lowest layers as they are, which spares two thirds of their work."""
         for part in (self.words, self.positions, self.norm, self.layers[:layers]):

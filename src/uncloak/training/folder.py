@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from uncloak.errors import InputError
@@ -20,7 +21,7 @@ def begin(target: Path, resume: bool) -> Path:
     work = target / _WORK
     if (target / CARD).exists():
         raise InputError(f"{target} holds a finished model: name another folder")
-    if work.is_dir() and any(work.iterdir()) and not resume:
+    if not resume and any(chain(work.glob("*.pt"), work.glob("checkpoint-*"))):  # the second is a baseline's
         raise InputError(f"{target} holds an unfinished run: add --resume, or name another folder")
     if not work.is_dir() and target.is_dir() and any(target.iterdir()):
         raise InputError(f"{target} is not empty: name a new folder")

@@ -5,7 +5,6 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,11 +13,10 @@ from rich.progress import track
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from uncloak.errors import InputError
+from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.encoder import Encoder
 from uncloak.training.labels import TARGETS
 
-CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 120.0
 _WARM_UP = 0.04
 _WEIGHTS = (1.0, 0.2, 0.4, 0.4, 0.5, 1.0, 0.25, 0.4)  # of each target in the loss
@@ -69,20 +67,14 @@ def fastest_precision() -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16())
 
 
-def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path, console: Console) -> None:
-    """Trains in place. Carries on from `checkpoint` if it exists, and leaves the final state there."""
+def fit(
+    encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Checkpoint, console: Console
+) -> None:
+    """Trains in place. Carries on from `checkpoint` if it has a state, and leaves the final state there."""
     plan = batches(lessons, schedule)
-    fingerprint = _fingerprint(lessons, schedule)
     optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    done = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        if saved["fingerprint"] != fingerprint:
-            raise InputError(f"{checkpoint} is from a run with other data or settings: train into a new folder")
-        encoder.load_state_dict(saved["encoder"])
-        optimizer.load_state_dict(saved["optimizer"])
-        done = saved["step"]
-        console.print(f"Resuming at step {done} of {len(plan)}")
+    parts = {"encoder": encoder, "optimizer": optimizer}
+    done = checkpoint.load(parts, len(plan), _digest(lessons, schedule) if checkpoint.resumes else "", console)
     rows_per_batch = len(lessons) * schedule.epochs / len(plan)
     saved_at, losses = time.monotonic(), []
     steps = range(done + 1, len(plan) + 1)
@@ -100,10 +92,7 @@ def fit(encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpo
         optimizer.zero_grad()
         losses.append(loss.item() / len(batch))
         if step == len(plan) or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-            partial = checkpoint.with_suffix(".partial")
-            state = {"encoder": encoder.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
-            torch.save({"format": CHECKPOINT_FORMAT, "fingerprint": fingerprint, **state}, partial)
-            partial.replace(checkpoint)
+            checkpoint.save(parts, step, len(plan))
             console.print(f"Step {step} of {len(plan)}, loss {np.mean(losses):.3f}: checkpoint saved")
             saved_at, losses = time.monotonic(), []
 
@@ -117,7 +106,8 @@ def _loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     return (losses * known * torch.tensor(_WEIGHTS[: logits.shape[1]])).sum()
 
 
-def _fingerprint(lessons: Sequence[Lesson], schedule: Schedule) -> str:
+def _digest(lessons: Sequence[Lesson], schedule: Schedule) -> str:
+    """The fingerprint of a checkpoint of format 1."""
     digest = hashlib.sha256(repr(schedule).encode())
     for lesson in lessons:
         digest.update(np.array(lesson.ids, np.int32).tobytes())

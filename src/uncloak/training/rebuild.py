@@ -4,9 +4,11 @@ import copy
 import random
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 from rich.console import Console
+from tokenizers import Tokenizer
 
 from uncloak.errors import InputError
 from uncloak.scorers.attributes import ATTRIBUTES
@@ -15,6 +17,7 @@ from uncloak.scorers.model import tokens_for
 from uncloak.scorers.tokens import Tokens
 from uncloak.training import folder
 from uncloak.training.calibration import IDENTITY_CURVE, calibrated
+from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.corpus import Row, read_corpus, with_ratings
 from uncloak.training.encoder import Encoder, from_bert
 from uncloak.training.labels import TARGETS
@@ -25,6 +28,7 @@ from uncloak.training.recipe import Recipe, read_recipe
 from uncloak.training.written import written_rows
 
 _PRUNING_SAMPLES = 600
+_VOCABULARY = f"base-{TOKENIZER}"
 
 
 def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console) -> None:
@@ -32,9 +36,18 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
     if missing := [source.file for source in recipe.sources if not (data / source.file).is_file()]:
         raise InputError(f"{data} has no {missing[0]}: {path} lists the files that it needs")
     work = folder.begin(target, resume)
+
+    def checkpoint(number: int) -> Checkpoint:
+        return Checkpoint(work / f"stage-{number}.pt", recipe.inputs(number))
+
+    resumes = checkpoint(1).resumes
     console.print("Reading the data")
     corpus = read_corpus(data, recipe)
-    encoder, tokenizer = starting_point(recipe, pretrained(recipe.base, path.parent), work)
+    base = pretrained(recipe.base, path.parent)
+    if resumes and (work / _VOCABULARY).exists():
+        encoder, tokenizer = _with_saved_vocabulary(recipe, base, work)
+    else:
+        encoder, tokenizer = starting_point(recipe, base, work)
     tokens = tokens_for(recipe.language, tokenizer, recipe.window)
     if recipe.inner:
         narrow_encoder(encoder, recipe.inner, _samples(recipe, corpus, tokens))
@@ -45,7 +58,7 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
         console.print(f"Stage {number} of {len(recipe.stages)}: {len(lessons):,} lessons")
         encoder.widen_head(stage.outputs)
         schedule = Schedule(stage.rate, stage.final_rate, stage.batch_tokens, seed=stage.seed)
-        fit(encoder, lessons, schedule, work / f"stage-{number}.pt", console)
+        fit(encoder, lessons, schedule, checkpoint(number), console)
         ends.append(copy.deepcopy(encoder.state_dict()))
     ends = [end for end in ends[-recipe.average :] if len(end["head.bias"]) == encoder.head.out_features]
     means = {name: torch.stack([end[name] for end in ends]).mean(0) for name, _ in encoder.named_parameters()}
@@ -58,7 +71,7 @@ def starting_point(recipe: Recipe, base: Path, work: Path) -> tuple[Encoder, Pat
     """The base's lowest layers, with embeddings and a tokenizer that suit the recipe's languages."""
     torch.manual_seed(0)
     encoder = from_bert(base, recipe.window + 2, recipe.layers, pooled=recipe.language == MULTILINGUAL)
-    tokenizer = work / f"base-{TOKENIZER}"
+    tokenizer = work / _VOCABULARY
     if recipe.language == "zh":
         from uncloak.training.chinese.embeddings import embed_by_sound
 
@@ -72,6 +85,14 @@ def starting_point(recipe: Recipe, base: Path, work: Path) -> tuple[Encoder, Pat
     if recipe.frozen is not None:
         encoder.freeze(recipe.frozen)
     return encoder, tokenizer
+
+
+def _with_saved_vocabulary(recipe: Recipe, base: Path, work: Path) -> tuple[Encoder, Path]:
+    """Word tables choose a vocabulary, and they change. Saved embeddings need the one that they began with."""
+    with TemporaryDirectory() as scratch:
+        encoder, _ = starting_point(recipe, base, Path(scratch))
+    encoder.resize_words(Tokenizer.from_file(str(work / _VOCABULARY)).get_vocab_size())
+    return encoder, work / _VOCABULARY
 
 
 def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, target: Path) -> None:

@@ -14,6 +14,7 @@ from uncloak.training.labels import READERS, TARGETS
 
 FORMAT = 2
 OWN_ROWS = ("written", "lexicon")  # the project's own, which every recipe may use beside its sources
+_OF_THE_EXPORT = ("average", "blend", "embedding_range")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -40,7 +41,7 @@ class Source(_Table):
 
 class Stage(_Table):
     rate: NonNegativeFloat
-    final_rate: NonNegativeInt | NonNegativeFloat  # a checkpoint's fingerprint tells 0 from 0.0
+    final_rate: NonNegativeInt | NonNegativeFloat  # a checkpoint of format 1 tells 0 from 0.0
     seed: NonNegativeInt
     batch_tokens: PositiveInt = 1536
     outputs: int = Field(len(ATTRIBUTES), ge=len(ATTRIBUTES), le=len(TARGETS))
@@ -100,6 +101,12 @@ class Recipe(_Table):
     @property
     def declared(self) -> tuple[str, ...]:
         return self.languages or (self.language,)
+
+    def inputs(self, stages: int) -> dict[str, Any]:
+        """What decides the weights after so many stages. Defaults are left out, so a new field changes nothing."""
+        fields = self.model_dump(exclude_defaults=True, exclude={"format", "name", *_OF_THE_EXPORT})
+        sources = [{key: value for key, value in source.items() if key != "file"} for source in fields["sources"]]
+        return fields | {"stages": fields["stages"][:stages], "sources": sources}
 
 
 def read_recipe(path: Path) -> Recipe:
