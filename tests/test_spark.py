@@ -139,6 +139,9 @@ def test_what_spark_writes_comes_back_to_it(spark, cli, tmp_path):
     whole = "cast(struct(*) as string)"
     assert back.dtypes == times.dtypes and back.selectExpr(whole).collect() == times.selectExpr(whole).collect()
     assert [row.text("text") for row in read_rows(tmp_path / "csv")] == texts
+    assert cli("censor", "-i", tmp_path / "csv", "-o", tmp_path / "ours.csv", "--fields", "none")[0] == 0
+    ours = spark.read.csv(str(tmp_path / "ours.csv"), header=True, escape='"', multiLine=True)
+    assert [row.text for row in ours.collect()] == texts
 
 
 def test_the_example_in_the_docs(spark):
