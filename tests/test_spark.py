@@ -16,6 +16,7 @@ import uncloak
 from uncloak import InputError, Shield
 from uncloak.batch.rows import read_rows
 from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.checked import Scorer
 
 TEXTS = ["you are an 1d!0t", "Thanks. Try z0rblat!", "", None, "not stupid", "Das Wetter ist heute sehr schön", "😀\0"]
 
@@ -162,3 +163,12 @@ def test_without_spark_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
     with pytest.raises(ModuleNotFoundError, match=r"\.\[spark\]"):
         uncloak.spark.score(None)
+
+
+def test_an_attribute_that_the_scorer_declares_gets_a_column(spark):
+    scorer = Scorer("spam", lambda texts: [{"SPAM": 0.25}] * len(texts), attributes=("SPAM",))
+    scored = uncloak.spark.score(
+        spark.createDataFrame([("Buy now",)], "text string"), shield=Shield(scorer), sentences=True
+    )
+    row = scored.first()
+    assert (row.TOXICITY, row.SPAM, row.sentences[0].scores.SPAM) == (None, 0.25, 0.25)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, score_fields
+from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, score_fields, with_attributes
 from uncloak.batch.table import matching, unclear
 from uncloak.cores import one_thread
 from uncloak.errors import InputError, ScorerError, TextTooLongError
@@ -52,11 +52,12 @@ def score(
         raise InputError(f"column {found[0]!r} must hold strings, not {kind.simpleString()}")
     if on_error not in ("stop", "keep"):
         raise InputError(f"on_error must be stop or keep, not {on_error!r}")
-    wanted = SCORE if fields is None else [fields] if isinstance(fields, str) else fields
-    names = choose([*wanted, *[SENTENCES] * sentences], (*SCORE, SENTENCES), "fields")
+    shield = shield or Shield()
+    wanted = with_attributes(SCORE, shield) if fields is None else [fields] if isinstance(fields, str) else fields
+    names = choose([*wanted, *[SENTENCES] * sentences], with_attributes((*SCORE, SENTENCES), shield), "fields")
     added = {_free_name(name, dataframe.columns): name for name in (*names, *[ERROR] * (on_error == "keep"))}
-    ours = [StructField(name, from_arrow_type(field_type(usual))) for name, usual in added.items()]
-    pickled = cloudpickle.dumps(shield or Shield())  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
+    ours = [StructField(name, from_arrow_type(field_type(usual, shield.attributes))) for name, usual in added.items()]
+    pickled = cloudpickle.dumps(shield)  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
     # mapInArrow fails on a name that has a dot in it or is there twice, so the columns travel under their numbers.
     numbered = dataframe.toDF(*(f"_{index}" for index in range(len(dataframe.columns))))
     work = partial(_score_batches, pickled, dataframe.columns.index(found[0]), added)
@@ -86,6 +87,8 @@ def _score_batches(
 
     from uncloak.batch.arrow import array, field_type
 
+    shield = _shield(pickled)
+    types = {name: field_type(name, shield.attributes) for name in added.values()}
     for whole in batches:
         for start in range(0, whole.num_rows, _SLICE):
             batch = whole.slice(start, _SLICE)
@@ -93,8 +96,8 @@ def _score_batches(
             raw = batch[column].cast(pyarrow.large_binary()).to_pylist()
             texts = [None if text is None else text.decode(errors="replace") for text in raw]
             with one_thread():  # Spark runs a task on each core
-                answers = _answers(_shield(pickled), texts, SENTENCES in added.values(), ERROR in added.values())
-            ours = [array([answer.get(name) for answer in answers], field_type(name)) for name in added.values()]
+                answers = _answers(shield, texts, SENTENCES in types, ERROR in types)
+            ours = [array([answer.get(name) for answer in answers], type) for name, type in types.items()]
             yield pyarrow.RecordBatch.from_arrays([*batch.columns, *ours], names=[*batch.schema.names, *added])
 
 

@@ -49,7 +49,10 @@ def test_one_text_by_sentence(cli):
 
 def test_a_file_keeps_its_rows_and_fields(cli, tmp_path):
     source, target = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
-    lines = ['{"id": 1.10, " Text": "you 1d10t"}', '{"text":"Das Wetter ist heute sehr schön \\ud800","model":"mine"}']
+    lines = [
+        '{"id": 1.10, " Text": "you 1d10t"}',
+        '{"text":"Kiitos paljon avusta, nyt se toimii \\ud800","model":"mine"}',
+    ]
     source.write_bytes(("\ufeff" + "\r\n\r\n".join(lines)).encode())
     status, _, err = cli("score", "-i", source, "-o", target)
     written = target.read_text(encoding="utf-8")
@@ -58,7 +61,7 @@ def test_a_file_keeps_its_rows_and_fields(cli, tmp_path):
     assert all(line.startswith(given[:-1]) for line, given in zip(written.splitlines(), lines, strict=True))
     assert list(first) == ["id", " Text", "restored", "edits", "terms", "language", "model", *ATTRIBUTES]
     assert (first["edits"], second["model"], second["uncloak_model"]) == ([EDIT], "mine", first["model"])
-    assert "1 in another language (de 1)" in err
+    assert "1 in another language (fi 1)" in err
     assert "uncloak_model" in err
 
 

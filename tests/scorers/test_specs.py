@@ -64,6 +64,8 @@ def test_a_function_in_a_file(module):
         ("openai:http://127.0.0.1", {"timeuot": 1}, "it takes .*timeout"),
         ("openai:http://127.0.0.1", {"timeout": "inf"}, "timeout must be a number from 0.01 up"),
         ("openai:http://127.0.0.1", {"rate": -1}, "rate must be a number from 0 up"),
+        ("builtin", {"languages": "es"}, "builtin has no scorer option 'languages'"),
+        ("python:builtins:len", {"languages": "Spanish"}, "languages must be ISO codes"),
         ("chat:x", {"template": "french"}, "english_text, chinese_text"),
         ("chat:x", {"timeout": 1}, "chat has no scorer option 'timeout'"),
         ("chat:x", {"url": "http://127.0.0.1", "revision": "a"}, "no scorer option 'revision'"),
@@ -144,3 +146,24 @@ def test_the_templates_give_the_text_or_its_pinyin_or_both():
 def test_the_templates_are_the_papers(public_data):
     paper = (public_data.parent / "papers" / "toxicloakcn.txt").read_text(encoding="utf-8").lower()
     assert all(f"{name} {instruction.lower()} {{" in paper for name, instruction in TEMPLATES.items())
+
+
+@pytest.mark.parametrize(
+    ("spec", "options", "attributes"),
+    [
+        (len, {}, None),
+        ("python:builtins:len", {}, None),
+        ("wordlist:{}", {}, ("TOXICITY",)),
+        ("chat:x", {"url": "http://127.0.0.1"}, ("TOXICITY",)),
+        ("openai:http://127.0.0.1", {}, ("TOXICITY", "THREAT", "IDENTITY_ATTACK")),
+        ("perspective:http://127.0.0.1", {"attributes": "toxicity,spam"}, ("TOXICITY", "SPAM")),
+    ],
+)
+def test_a_scorer_declares_its_attributes_and_the_languages_that_its_user_names(spec, options, attributes, tmp_path):
+    (words := tmp_path / "words.txt").write_text("idiot")
+    spec = spec if callable(spec) else spec.format(words)
+    shield = Shield(spec, scorer_options=options)
+    assert (shield.attributes, shield.languages) == (attributes, None)
+    for named in ("ES, pt-BR,hi-latn,pt", ["es", "pt", "hi-Latn"]):
+        shield = pickle.loads(pickle.dumps(Shield(spec, scorer_options={**options, "languages": named})))
+        assert shield.languages == ("es", "pt", "hi-Latn")

@@ -42,7 +42,9 @@ def test_a_single_label_model_with_unnamed_labels(tmp_path):
     model = classifier(tmp_path, ["LABEL_0", "LABEL_1"])
     with pytest.raises(InputError, match="label=NAME"):
         Shield(f"hf:{tmp_path}")
-    scores = Shield(f"hf:{tmp_path}", scorer_options={"label": 1}).score("you idiot").scores
+    shield = Shield(f"hf:{tmp_path}", scorer_options={"label": 1, "languages": "es"})
+    assert (shield.attributes, shield.languages) == (("TOXICITY",), ("es",))
+    scores = shield.score("you idiot").scores
     assert scores == pytest.approx({"TOXICITY": model(torch.tensor([[3, 4]])).logits.softmax(1)[0, 1].item()}, abs=1e-5)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 
 from uncloak.batch.columns import LONG_INTEGER, Kind
-from uncloak.batch.fields import ERROR, RAW
+from uncloak.batch.fields import ERROR, RAW, SENTENCES
 from uncloak.batch.values import to_text
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import with_usual
 
 _TEXT, _SCORE = pa.string(), pa.float64()
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]
@@ -17,7 +17,6 @@ _FIELDS = {
     **dict.fromkeys(("restored", "censored", "language", "model", ERROR, RAW), _TEXT),
     "edits": pa.list_(pa.struct([*_SPAN, ("original", _TEXT), ("replacement", _TEXT), ("kinds", pa.list_(_TEXT))])),
     "terms": pa.list_(pa.struct([*_SPAN, ("term", _TEXT), ("category", _TEXT)])),
-    "sentences": pa.list_(pa.struct([*_SPAN, ("scores", pa.struct([(name, _SCORE) for name in ATTRIBUTES]))])),
 }
 _KINDS: dict[Any, pa.DataType] = {
     None: pa.null(),
@@ -33,8 +32,11 @@ _KINDS: dict[Any, pa.DataType] = {
 }
 
 
-def field_type(name: str) -> pa.DataType:
-    """Any other field of ours is an attribute."""
+def field_type(name: str, attributes: tuple[str, ...] | None) -> pa.DataType:
+    """`attributes` are those that the scorer declares. A field that is not listed here is a score."""
+    if name == SENTENCES:
+        scores = pa.struct([(attribute, _SCORE) for attribute in with_usual(attributes)])
+        return pa.list_(pa.struct([*_SPAN, ("scores", scores)]))
     return _FIELDS.get(name, _SCORE)
 
 

@@ -7,13 +7,13 @@ from typing import Any
 from uncloak.batch.table import listed, matching
 from uncloak.errors import InputError
 from uncloak.restoration.edits import Restoration
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import ATTRIBUTES, with_usual
 from uncloak.scorers.checked import Failure
 from uncloak.shield import Shield, attempts
 
 PREFIX = "uncloak_"
 RESTORE = ("restored", "edits")
-SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)
+SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)  # whatever the scorer, so that tables keep their shape
 CENSOR = ("censored",)
 SENTENCES, ERROR, RAW = "sentences", "error", "raw"
 REMARK = "remark"  # no field: what a run's summary is to say of a row
@@ -48,10 +48,15 @@ def score_fields(
             "terms": [asdict(match) for match in result.terms],
             "language": result.language,
             "model": result.model,
-            **dict.fromkeys(ATTRIBUTES),
+            **dict.fromkeys(with_usual(shield.attributes)),
             **result.scores,
             **({SENTENCES: [asdict(sentence) for sentence in result.sentences]} if sentences else {}),
         }
+
+
+def with_attributes(names: Iterable[str], shield: Shield) -> tuple[str, ...]:
+    """Those fields, and then one for each other attribute that the scorer declares."""
+    return tuple(dict.fromkeys((*names, *(shield.attributes or ()))))
 
 
 def choose(wanted: Iterable[str], names: Sequence[str], setting: str) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ class Filling:
         chunks = answered(self._items(output), self._workers, journal, needed, self._options.keep_bad)
         first = next(chunks, Chunk([]))
         self._check_column(first)
-        # A scorer may have attributes of its own.
+        # A scorer may give attributes that it does not declare.
         scored = [answer for answer in first.answers if ERROR not in answer]
         names = list(dict.fromkeys(chain(self._options.names, *scored)) if chosen is None else chosen)
         names = [name for name in names if name != REMARK]
@@ -51,7 +51,7 @@ class Filling:
         added = {free_name(name, columns.headings): name for name in (*names, *extra)}
         with write_whole(path) as file:
             sink = Sink(file, output.path)
-            writer = output.writer(sink, Layout(self._column, columns, added))
+            writer = output.writer(sink, Layout(self._column, columns, added, self._options.attributes))
             try:
                 for chunk in chain([first], chunks):
                     self._write(chunk, writer, names, only=chosen is not None)

@@ -22,6 +22,8 @@ class Options:
     names: Sequence[str] = ()  # the fields that every answer has
     chosen: Sequence[str] | None = None  # those to write, if not all
     plain: Sequence[str] | None = None  # those for plain lines, if none are chosen
+    attributes: tuple[str, ...] | None = None  # this and the next: those that the scorer declares
+    languages: tuple[str, ...] | None = None
     drop_above: Mapping[str, float] = field(default_factory=dict)
     keep_bad: bool = False
     workers: int = 1

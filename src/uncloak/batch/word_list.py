@@ -7,10 +7,10 @@ from pathlib import Path
 from uncloak.batch.lists import read_terms
 from uncloak.errors import InputError
 from uncloak.scorers.checked import Scorer
-from uncloak.scorers.options import Options
+from uncloak.scorers.options import OutsideOptions
 
 
-class ListOptions(Options, frozen=True):
+class ListOptions(OutsideOptions, frozen=True):
     encoding: str = "utf-8"
 
 
@@ -19,7 +19,9 @@ def build(argument: str, options: ListOptions) -> Scorer:
     if not (terms := read_terms(path, options.encoding)):
         raise InputError(f"{path} holds no terms")
     holds_term = substring_finder(term.text for term in terms)
-    return Scorer(f"wordlist:{path.name}", lambda texts: [float(holds_term(text)) for text in texts])
+    return Scorer(
+        f"wordlist:{path.name}", lambda texts: [float(holds_term(text)) for text in texts], attributes=("TOXICITY",)
+    )
 
 
 def substring_finder(words: Iterable[str]) -> Callable[[str], bool]:

@@ -11,7 +11,7 @@ from uncloak.batch.rows import plain_name, read_rows
 from uncloak.cli import file_options as files
 from uncloak.cli import shield_options as flags
 from uncloak.cli.texts import Column, Encoding
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import with_usual
 from uncloak.shield import attempts
 
 
@@ -46,23 +46,23 @@ def compare(
     from uncloak.evaluation import compare as evaluation
     from uncloak.evaluation.verdicts import read_verdicts
 
-    attribute = plain_name(attribute).upper() if attribute else _named_attribute(against)
+    shield = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding).shield(no_shield)
+    attribute = plain_name(attribute).upper() if attribute else _named_attribute(against, shield.attributes)
     rows = read_rows(source, encoding, [column], input_format, sheet)
     verdicts = read_verdicts(rows, column, against, positive or [], attribute)
     thresholds = evaluation.check_thresholds(verdicts, threshold or [])
-    shield = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding).shield(no_shield)
     results, errors = attempts(shield, (row.text for row in verdicts.rows)), Console(stderr=True)
     shown = track(
         results, "Scoring", len(verdicts.rows), console=errors, transient=True, disable=not errors.is_terminal
     )
-    comparison = evaluation.compare(verdicts, shown, attribute, thresholds, worst)
+    comparison = evaluation.compare(verdicts, shown, attribute, thresholds, worst, shield.languages)
     if as_json:
         print(json.dumps(asdict(comparison)))
     else:
         show_comparison(comparison, against)
 
 
-def _named_attribute(column: str) -> str:
+def _named_attribute(column: str, judged: tuple[str, ...] | None) -> str:
     """A column such as `old_severe_toxicity` says which score it holds."""
     name = f"_{'_'.join(re.findall('[A-Z]+', column.upper()))}_"
-    return max((attribute for attribute in ATTRIBUTES if f"_{attribute}_" in name), key=len, default="TOXICITY")
+    return max((each for each in with_usual(judged) if f"_{each}_" in name), key=len, default="TOXICITY")

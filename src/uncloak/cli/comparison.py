@@ -58,7 +58,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     if comparison.failed:
         yield f"Rows left out because the scorer failed on them: {comparison.failed:,}."
     if count := comparison.other_language:
-        yield f"Texts in another language, where only English and Chinese abuse is caught: {count:,}."
+        yield f"Texts in another language, whose abuse the scorer may miss: {count:,}."
 
 
 def _line(row: Disagreement, decisions: bool) -> Text:

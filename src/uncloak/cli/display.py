@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from uncloak import Restoration, Result
-from uncloak.survey import SCORED
+from uncloak.scorers.checked import lacks
 
 _BAR = 30
 
@@ -38,7 +38,8 @@ def show_restoration(out: Console, original: str, restoration: Restoration) -> N
         out.print(edits)
 
 
-def show_scores(out: Console, result: Result) -> None:
+def show_scores(out: Console, result: Result, judged: tuple[str, ...] | None) -> None:
+    """`judged` are the languages that the scorer declares."""
     full, empty = ("#", ".") if out.options.ascii_only else ("█", "░")
     bars = Table.grid(padding=(0, 2))
     for attribute, value in result.scores.items():
@@ -52,7 +53,7 @@ def show_scores(out: Console, result: Result) -> None:
     notes = {
         "Terms": ", ".join(dict.fromkeys(f"{match.term} ({match.category})" for match in result.terms)),
         "Scored as": result.scored_text.strip() or "nothing" if result.scored_text != result.restoration.text else "",
-        "Language": "" if result.language in SCORED else f"{result.language}: only English and Chinese abuse is caught",
+        "Language": f"{result.language}, whose abuse the scorer may miss" if lacks(judged, result.language) else "",
         "Model": result.model,
     }
     for name, note in notes.items():

@@ -8,7 +8,6 @@ from typer import Option
 from uncloak import InputError
 from uncloak.batch.fields import choose
 from uncloak.batch.table import Format
-from uncloak.scorers.attributes import ATTRIBUTES
 
 FILES = "Files"
 _FORMATS = "csv, tsv, jsonl, json, lines, parquet or xlsx"
@@ -42,12 +41,13 @@ def field_names(given: Sequence[str] | None) -> list[str] | None:
     return [] if [name.lower() for name in names] == ["none"] else names
 
 
-def thresholds(given: Sequence[str]) -> dict[str, float]:
-    """From `0.8`, which is about TOXICITY, or `INSULT=0.8`."""
+def thresholds(given: Sequence[str], judged: Sequence[str] | None) -> dict[str, float]:
+    """From `0.8`, which is about TOXICITY, or `INSULT=0.8`. A scorer that declares nothing may have any name."""
     limits: dict[str, float] = {}
     for each in given:
         name, _, number = each.rpartition("=")
-        [attribute] = choose([name or "TOXICITY"], ATTRIBUTES, "--drop-above")
+        name = name or "TOXICITY"
+        attribute = choose([name], judged or [name.strip().upper()], "--drop-above")[0]
         try:
             limit = float(number)
         except ValueError:

@@ -17,7 +17,7 @@ from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options, Progress, Summary
 from uncloak.batch.run import add_fields
 from uncloak.cli.display import visible
-from uncloak.survey import SCORED
+from uncloak.scorers.checked import lacks
 
 
 def run_file(source: Path, target: Path, fields: Fields, column: str, encoding: str, options: Options) -> None:
@@ -34,7 +34,7 @@ def run_file(source: Path, target: Path, fields: Fields, column: str, encoding: 
             raise
         cause = f"{error.filename or target}: {error.strerror or error}" if isinstance(error, OSError) else str(error)
         raise InputError(". ".join([cause, *notes])) from error
-    for line in _report(summary, time.monotonic() - start):
+    for line in _report(summary, options.languages, time.monotonic() - start):
         print(visible(line), file=sys.stderr)
 
 
@@ -72,14 +72,14 @@ def _progress_bar(shown: bool) -> Iterator[Progress]:
             bar.stop()
 
 
-def _report(summary: Summary, seconds: float) -> Iterator[str]:
+def _report(summary: Summary, judged: tuple[str, ...] | None, seconds: float) -> Iterator[str]:
     notes = [f"{_count(summary.rows, 'row')} written."]
     if summary.dropped:
         notes.append(f"{summary.dropped:,} dropped by --drop-above.")
-    if foreign := [(code, count) for code, count in summary.languages.most_common() if code not in SCORED]:
+    if foreign := [(code, count) for code, count in summary.languages.most_common() if lacks(judged, code)]:
         counts = ", ".join(f"{code} {count:,}" for code, count in foreign[:5])
         total = sum(count for _, count in foreign)
-        notes.append(f"{total:,} in another language ({counts}), where only English and Chinese abuse is caught.")
+        notes.append(f"{total:,} in another language ({counts}), whose abuse the scorer may miss.")
     notes += [f"The input has its own {name!r}, so ours is {new!r}." for name, new in sorted(summary.renamed.items())]
     if summary.skipped:
         notes.append(f"Left out: {', '.join(_count(count, kind) for kind, count in summary.skipped.items())}.")

@@ -11,7 +11,7 @@ def _job(sentences: bool) -> Job:
     def show(shield: Shield, text: str, language: str | None) -> None:
         result, out = shield.score(text, language, sentences), display.console()
         display.show_restoration(out, text, result.restoration)
-        display.show_scores(out, result)
+        display.show_scores(out, result, shield.languages)
         display.show_sentences(out, text, result)
 
     return Job(

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from uncloak import InputError, Shield
-from uncloak.batch.fields import SENTENCES, choose
+from uncloak.batch.fields import SENTENCES, choose, with_attributes
 from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options
 from uncloak.cli import file_options as files
@@ -94,16 +94,18 @@ def text_command(job: Job) -> Callable[..., None]:
         setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding)
         shield = setup.shield(bare=no_shield)
         explanation = explainer(shield)(text or "") if explain else None
-        work, chosen = _work(job, files.field_names(fields), sentences)
+        work, chosen = _work(job, shield, files.field_names(fields), sentences)
         if source:
             options = Options(
                 input_format=input_format,
                 output_format=output_format,
                 sheet=sheet,
-                names=work.names,
+                names=with_attributes(work.names, shield) if scores else work.names,
                 chosen=chosen,
                 plain=job.names[:1] if not scores else () if drop_above and not sentences else None,
-                drop_above=files.thresholds(drop_above or ()),
+                attributes=shield.attributes,
+                languages=shield.languages,
+                drop_above=files.thresholds(drop_above or (), shield.attributes),
                 keep_bad=on_error == "keep",
                 workers=workers or (1 if runs_alone(scorer) else cores()),
                 resume=resume,
@@ -129,10 +131,11 @@ def text_command(job: Job) -> Callable[..., None]:
     return command
 
 
-def _work(job: Job, wanted: list[str] | None, sentences: bool) -> tuple[Job, Sequence[str] | None]:
+def _work(job: Job, shield: Shield, wanted: list[str] | None, sentences: bool) -> tuple[Job, Sequence[str] | None]:
     """The job and its fields to write. `--sentences` and `--fields sentences` each imply the other."""
     fullest = job.with_sentences or job
-    chosen = None if wanted is None else choose(wanted + [SENTENCES] * sentences, fullest.names, "--fields")
+    names = with_attributes(fullest.names, shield) if job.with_sentences else job.names
+    chosen = None if wanted is None else choose(wanted + [SENTENCES] * sentences, names, "--fields")
     return fullest if sentences or SENTENCES in (chosen or ()) else job, chosen
 
 

@@ -9,8 +9,7 @@ from uncloak.errors import InputError, ScorerError
 from uncloak.evaluation.thresholds import Agreement, agreement_at, matching_threshold
 from uncloak.evaluation.verdicts import Verdicts
 from uncloak.results import Result
-from uncloak.scorers.checked import Failure
-from uncloak.survey import SCORED
+from uncloak.scorers.checked import Failure, lacks
 
 FORMAT = 1
 USUAL_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
@@ -67,9 +66,17 @@ def check_thresholds(verdicts: Verdicts, thresholds: Sequence[float]) -> list[fl
 
 
 def compare(
-    verdicts: Verdicts, results: Iterable[Result | Failure], attribute: str, thresholds: Sequence[float], worst: int
+    verdicts: Verdicts,
+    results: Iterable[Result | Failure],
+    attribute: str,
+    thresholds: Sequence[float],
+    worst: int,
+    languages: tuple[str, ...] | None = None,
 ) -> Comparison:
-    """`thresholds` come from `check_thresholds`, and `results` are those of the texts, in order."""
+    """`thresholds` come from `check_thresholds`, and `results` are those of the texts, in order.
+
+    `languages` are those that the scorer declares.
+    """
     scores, models, other_language = [], set(), 0
     scored, failures = [], []
     for row, result in zip(verdicts.rows, results, strict=True):
@@ -81,7 +88,7 @@ def compare(
             raise InputError(f"the scorer does not judge {attribute}: give --attribute {' or '.join(result.scores)}")
         scores.append(result.scores[attribute])
         models.update(result.model.split(" + "))
-        other_language += result.language not in SCORED
+        other_language += lacks(languages, result.language)
     if not scored:
         raise ScorerError(f"the scorer failed on every row, such as {failures[0]}")
     ours, theirs = np.array(scores), np.array([row.value for row in scored])

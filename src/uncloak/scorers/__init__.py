@@ -14,7 +14,7 @@ from uncloak.errors import InputError
 from uncloak.resources import PACKS
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.checked import ScoreFunction, Scorer
-from uncloak.scorers.options import Options
+from uncloak.scorers.options import OutsideOptions
 
 _KINDS = {
     "model": ("DIR", ".routing"),
@@ -57,8 +57,8 @@ def make_scorer(scorer: str | ScoreFunction | Scorer, given: Mapping[str, object
 
 def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> Scorer:
     if callable(scorer):
-        Options.read("a callable", given or {})
-        return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer)
+        languages = OutsideOptions.read("a callable", given or {}).languages
+        return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer, languages=languages or None)
     if not isinstance(scorer, str):
         raise TypeError(f"a scorer is a callable or a string such as 'builtin', not {type(scorer).__name__}")
     kind, _, argument = (f"model:{model_folder(scorer)}" if scorer == "builtin" else scorer).partition(":")
@@ -67,9 +67,10 @@ def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> S
         raise InputError(f"unknown scorer {shown!r}: use {specs()}")
     try:
         build = import_module(_KINDS[kind][1], __name__).build
-        built: Scorer = build(argument, get_type_hints(build)["options"].read(scorer.partition(":")[0], given or {}))
+        options = get_type_hints(build)["options"].read(scorer.partition(":")[0], given or {})
+        built: Scorer = build(argument, options)
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
         raise InputError(f'{scorer} needs {error.name}: run pip install ".[hf]" in the clone') from error
-    return built
+    return replace(built, languages=options.languages or None) if isinstance(options, OutsideOptions) else built

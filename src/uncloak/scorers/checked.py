@@ -1,7 +1,7 @@
 """A score function with a name, whose answers are checked."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,11 @@ class Unparseable(Failure):
 
 
 Attempt = dict[str, float] | Failure
+
+
+def lacks(declared: Container[str] | None, language: str) -> bool:
+    """Whether a scorer that declares these languages was not made for that one."""
+    return declared is not None and language not in declared
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from transformers import AutoModelForSequenceClassification
 
 from uncloak.scorers.checked import Attempt, Failure, Scorer
 from uncloak.scorers.labels import is_multi_label, outputs_by_attribute
-from uncloak.scorers.options import Names, Options, Word, choice
+from uncloak.scorers.options import Names, OutsideOptions, Word, choice
 from uncloak.scorers.pretrained import commit_of, encodable, load
 
 _TOXIC_LABELS = {"thu-coai/roberta-base-cold": ("1",)}  # as its makers document it
@@ -19,7 +19,7 @@ Activation = Literal["auto", "sigmoid", "softmax"]
 Window = dict[str, list[int]]  # each of a model's inputs, such as `input_ids`
 
 
-class ClassifierOptions(Options, frozen=True):
+class ClassifierOptions(OutsideOptions, frozen=True):
     label: Names = ()
     activation: Annotated[Activation, Word] = choice("auto", get_args(Activation))
     revision: str = ""
@@ -28,7 +28,8 @@ class ClassifierOptions(Options, frozen=True):
 def build(argument: str, options: ClassifierOptions) -> Scorer:
     model, tokenizer = load(AutoModelForSequenceClassification, argument, options.revision)
     classifier = _Classifier(model, tokenizer, options.label or _TOXIC_LABELS.get(argument, ()), options.activation)
-    return Scorer(f"hf:{argument} {commit_of(argument, options.revision)[:8]}".strip(), classifier)
+    name = f"hf:{argument} {commit_of(argument, options.revision)[:8]}".strip()
+    return Scorer(name, classifier, attributes=tuple(classifier.outputs))
 
 
 class _Classifier:

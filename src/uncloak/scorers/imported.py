@@ -9,10 +9,10 @@ from typing import Any
 
 from uncloak.errors import InputError, ScorerError
 from uncloak.scorers.checked import Scorer
-from uncloak.scorers.options import Options
+from uncloak.scorers.options import OutsideOptions
 
 
-def build(argument: str, options: Options) -> Scorer:
+def build(argument: str, options: OutsideOptions) -> Scorer:
     place, _, attribute = argument.rpartition(":")
     if not place or not attribute:
         raise InputError(f"python:{argument} names no function: write python:MODULE:FUNCTION")

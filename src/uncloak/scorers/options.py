@@ -3,12 +3,14 @@
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from uncloak.errors import InputError
+from uncloak.survey import declared_language
 
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda text: filter(None, map(str.strip, text.split(","))))]
 """Written between commas."""
+Languages = Annotated[Names, AfterValidator(lambda tags: tuple(dict.fromkeys(map(declared_language, tags))))]
 Word = BeforeValidator(str.lower)
 """For a choice, which may be written in any case."""
 
@@ -27,7 +29,7 @@ class Options(BaseModel, extra="forbid", frozen=True):
     @classmethod
     def read(cls, owner: str, given: Mapping[str, object]) -> Self:
         """No message shows a value, in case it is a key."""
-        texts = {name.lower().replace("-", "_"): str(value) for name, value in given.items() if value is not None}
+        texts = {name.lower().replace("-", "_"): _written(value) for name, value in given.items() if value is not None}
         model = cls.suited_to(texts)
         try:
             return model.model_validate(texts)
@@ -41,3 +43,13 @@ class Options(BaseModel, extra="forbid", frozen=True):
     def suited_to(cls, given: Mapping[str, str]) -> type[Self]:
         """For a kind in which one option decides what the others are."""
         return cls
+
+
+class OutsideOptions(Options, frozen=True):
+    """Of a scorer that is not one of our models. Only its user knows which languages it was made for."""
+
+    languages: Languages = Field((), description="ISO codes between commas, such as es,pt")
+
+
+def _written(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -121,7 +121,7 @@ class ParquetWriter(Writer):
         super().__init__(sink, layout)
         with _unfit():
             self._theirs = [_field(name, layout.columns) for name in layout.columns.headings]
-        self._ours = [pa.field(name, field_type(usual)) for name, usual in layout.added.items()]
+        self._ours = [pa.field(name, field_type(usual, layout.attributes)) for name, usual in layout.added.items()]
         given = (layout.columns.schemas[0].metadata or {}) if len(layout.columns.schemas) == 1 else {}
         self._schema = pa.schema(self._theirs + self._ours, {key: given[key] for key in _KEPT_METADATA if key in given})
         self._file = pq.ParquetWriter(sink, self._schema, compression="zstd")

@@ -15,6 +15,7 @@ class Layout:
     text: str  # the text's column
     columns: Columns  # the input's; empty for a format that needs no header
     added: Mapping[str, str]  # each field of ours as it is named in this file, and its usual name
+    attributes: tuple[str, ...] | None = None  # those that the scorer declares
 
     def headings(self) -> list[str]:
         return [*self.columns.headings.values(), *self.added]

@@ -11,7 +11,7 @@ from uncloak.scorers.cache import Cache
 from uncloak.scorers.chat.prompts import TEMPLATES, explanation_prompt, prompt, verdict
 from uncloak.scorers.chat.tuned import tuned_template
 from uncloak.scorers.checked import Failure, Refused, Scorer
-from uncloak.scorers.options import Options, Word, choice, number
+from uncloak.scorers.options import OutsideOptions, Word, choice, number
 from uncloak.scorers.remote.moderations import openai_service, openai_url
 from uncloak.scorers.remote.service import HARMLESS, Post, ServiceOptions
 
@@ -26,7 +26,7 @@ A reply is as the cache keeps it: its text, or `_REFUSED`, or `{_CUT_OFF: text}`
 Answer = Literal["text", "chance"]
 
 
-class ChatOptions(Options, frozen=True):
+class ChatOptions(OutsideOptions, frozen=True):
     url: str = ""
     template: Annotated[Literal[*TEMPLATES] | None, Word] = choice(None, TEMPLATES)  # type: ignore[valid-type]
     answer: Annotated[Answer, Word] = choice("text", get_args(Answer))
@@ -77,7 +77,7 @@ def build(argument: str, options: ChatOptions) -> Scorer:
             return f"{reply[_CUT_OFF].strip()} …"
         return reply.strip() if isinstance(reply, str) else f"No explanation: {read(reply)}"
 
-    return Scorer(name, score, explainer=explain)
+    return Scorer(name, score, explainer=explain, attributes=("TOXICITY",))
 
 
 def _cached(cache: Cache, question: object, ask: Callable[[], Any]) -> Any:

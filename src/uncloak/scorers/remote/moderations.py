@@ -41,7 +41,8 @@ def openai_service(url: httpx2.URL, options: ServiceOptions, trial: Body) -> Ser
 
 
 def build(argument: str, options: ModerationOptions) -> Scorer:
-    return Scorer(f"openai:{argument} {options.model}".strip(), _Moderations(argument, options))
+    name = f"openai:{argument} {options.model}".strip()
+    return Scorer(name, _Moderations(argument, options), attributes=tuple(_CATEGORIES))
 
 
 class _Moderations:

@@ -51,4 +51,4 @@ def build(argument: str, options: PerspectiveOptions) -> Scorer:
             cache.put([str(url), body], scores)
         return dict(scores)
 
-    return Scorer(f"perspective:{argument}", lambda texts: service.each(score, texts))
+    return Scorer(f"perspective:{argument}", lambda texts: service.each(score, texts), attributes=attributes)

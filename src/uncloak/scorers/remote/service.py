@@ -14,7 +14,7 @@ import httpx2
 
 from uncloak.errors import InputError, ScorerError
 from uncloak.scorers.checked import Failure
-from uncloak.scorers.options import Options, number
+from uncloak.scorers.options import OutsideOptions, number
 from uncloak.scorers.remote.pace import Pace, asked_pause
 
 Task = TypeVar("Task")
@@ -31,7 +31,7 @@ _OUTAGE = 10  # requests in a row that used up their retries, or that were rejec
 HARMLESS = "Thank you, and have a nice day."
 
 
-class ServiceOptions(Options, frozen=True):
+class ServiceOptions(OutsideOptions, frozen=True):
     key_env: str | None = None
     timeout: float = number(30, 0.01)
     concurrency: float = number(4, 1)
