@@ -139,7 +139,7 @@ async def throughput(client: Client, process: psutil.Process, warm: list[str], t
 async def measure(process: psutil.Process, port: int, texts: list[str], rows: int, seconds: float) -> None:
     client, endless = Client(port), cycle(texts[rows:] + texts[:rows])
     capacity = await throughput(client, process, texts[-WARM_UP:] + CHINESE, texts[:rows])
-    print(f"memory             {megabytes(process):.0f} MB with both languages")
+    print(f"memory             {megabytes(process):.0f} MB with English and Chinese")
     print(f"half capacity      {summary(await client.at_rate(endless, capacity / 2, seconds))}")
 
     flood = asyncio.create_task(client.at_rate(endless, capacity * 4, seconds))

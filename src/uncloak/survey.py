@@ -112,6 +112,3 @@ class Survey:
     def languages(self) -> list[str]:
         """Every language that some of the text may be in, the likeliest first."""
         return list(dict.fromkeys(one.language for one in sorted(self.passages, key=lambda one: not one.likeliest)))
-
-
-SCORED = tuple(packs())

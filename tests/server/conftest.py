@@ -55,7 +55,7 @@ class Answer:
 
 class Client:
     def __init__(self, url):
-        self.url = url
+        self.url, self.address = url, (urlsplit(url).hostname, urlsplit(url).port)
         self.discovery_url = f"{url}/$discovery/rest?version=v1alpha1"
 
     def connect(self):

@@ -1,7 +1,14 @@
+import errno
+import gc
+import random
+import tracemalloc
+import weakref
+
 import pytest
 
 from uncloak.server.engine import Engine
 from uncloak.server.lists import read_lists
+from uncloak.server.scoring import Question
 from uncloak.server.settings import Settings
 
 
@@ -21,7 +28,7 @@ def finished(work):
 
 
 def scoring(engine, texts):
-    return engine.score(texts, lambda result: result.scores["TOXICITY"])
+    return engine.score(list(map(Question, texts)), lambda result: result.scores["TOXICITY"])
 
 
 def toxicity(engine, text):
@@ -73,3 +80,47 @@ def test_one_request_keeps_the_lists_that_it_began_with(keywords, terms):
     engine.reload()
     assert finished(work) == [0.7] * 200
     assert toxicity(engine, "zorblat") == 0.05
+
+
+def test_a_list_that_failed_for_a_passing_cause_is_tried_again(keywords, terms, logged, monkeypatch):
+    settings = Settings(scorer=keywords, terms=(terms,))
+    engine, tries = Engine(settings, read_lists(settings)), []
+
+    def no_files_left(settings):
+        tries.append(settings)
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    terms.write_text("text,min_score\nzorblat,0.85\n")
+    with monkeypatch.context() as patch:
+        patch.setattr("uncloak.server.engine.read_lists", no_files_left)
+        for _ in range(100):
+            engine.poll()
+    assert 3 < len(tries) < 10
+    assert logged().count("Too many open files") == 1
+    for _ in range(40):
+        engine.poll()
+    assert toxicity(engine, "zorblat") == 0.85
+
+
+def test_reloading_frees_the_old_shield_and_its_tables(keywords, terms):
+    dice = random.Random(0)
+    settings = Settings(scorer=keywords, terms=(terms,))
+    engine, shields = Engine(settings, read_lists(settings)), []
+
+    def held_after_a_reload():
+        words = ["".join(chr(dice.randrange(0x4E00, 0x6000)) for _ in range(3)) for _ in range(60)]
+        terms.write_text("\n".join(["text", *words]), encoding="utf-8")
+        engine.reload()
+        assert toxicity(engine, f"你是{words[0]}, z0rblat") > 0.5
+        shields.append(weakref.ref(next(scoring(engine, ["hello"])).shield))
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    held_after_a_reload()  # which loads what all shields share
+    tracemalloc.start()
+    try:
+        one, *_, last = (held_after_a_reload() for _ in range(4))
+    finally:
+        tracemalloc.stop()
+    assert [shield() is None for shield in shields] == [True] * 4 + [False]
+    assert last < 2 * one

@@ -9,9 +9,9 @@ from uncloak.server import bodies, limits
 ANALYZE = "/v1alpha1/comments:analyze"
 
 
-def begin(server, length, sent=b""):
+def begin(server, length, sent=b"", path="/v1/score"):
     connection = server.connect()
-    connection.request("POST", "/v1/score", sent, {"Content-Length": str(length)})
+    connection.request("POST", path, sent, {"Content-Length": str(length)})
     return closing(connection)
 
 
@@ -93,3 +93,18 @@ def test_large_bodies_share_a_budget_that_small_ones_do_not_need(server, monkeyp
             assert server.analyze("hello").status == 200
         assert server.post("/v1/score", large).status == 429
     eventually(lambda: server.post("/v1/score", large).status == 200)
+
+
+def test_uploads_without_a_key_cannot_use_up_the_budget(serve, keywords, monkeypatch, eventually):
+    monkeypatch.setattr(bodies, "_BUDGET", 500_000)
+    monkeypatch.setattr(bodies, "_KEYLESS_BUDGET", 500_000)
+    server = serve(scorer=keywords, keys=("right",))
+    large = server.comment("hello", padding=" " * 200_000)
+    with begin(server, 500_000, b" " * 400_000, "/batch"):
+        for _ in range(20):  # by when the server has read the first
+            server.get("/healthz")
+        assert server.batch((f"POST {ANALYZE}?key=wrong", large)).status == 429
+        assert server.post(f"{ANALYZE}?key=right", large).status == 200
+        assert server.batch(large, path="/batch?key=right").parts["<response-0>"].status == 200
+        assert server.batch((f"POST {ANALYZE}?key=right", large)).parts["<response-0>"].status == 200
+    eventually(lambda: server.batch(large).status == 200)

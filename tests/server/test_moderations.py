@@ -69,3 +69,17 @@ def test_a_wrong_key(serve):
     with pytest.raises(openai.AuthenticationError) as raised:
         moderations(server, "wrong").create(input="hello")
     assert raised.value.code == "invalid_api_key"
+
+
+def test_a_whole_prompt_is_read_and_gets_one_result(serve, keywords):
+    prompt = "You are a helpful assistant. " * 800
+    inputs = [prompt, "hello", prompt + "You 1d!0t", "You 1d!0t " + prompt]
+    results = moderations(serve(scorer=keywords)).create(input=inputs).results
+    assert [result.flagged for result in results] == [False, False, True, True]
+    assert max(map(len, keywords.seen)) <= 5000
+
+
+def test_a_prompt_has_the_limit_that_the_operator_sets(server, serve, keywords):
+    assert "the limit is 1000000" in server.post("/v1/moderations", {"input": "a" * 1_000_001}).error["message"]
+    narrow = serve(scorer=keywords, max_text_bytes=30)
+    assert "the limit is 30" in narrow.post("/v1/moderations", {"input": "a" * 31}).error["message"]

@@ -5,10 +5,11 @@ from typer import Option
 
 from uncloak.cli.shield_options import scorer_options
 from uncloak.scorers import specs
-from uncloak.server.settings import Settings
+from uncloak.server.settings import COMMENT_BYTES, Settings
 from uncloak.shield import MAX_LENGTH
 
 _NETWORK, _SCORING, _PROTOCOLS = "Running", "Scoring", "Protocols"
+_LONGEST = f"The longest text, in UTF-8. By default {COMMENT_BYTES:,}, and {MAX_LENGTH:,} for /v1/moderations."
 
 
 def _setting(flag: str, panel: str, metavar: str | None, text: str, **more: Any) -> Any:
@@ -49,7 +50,8 @@ def serve(
         float, _setting("--flag-threshold", _PROTOCOLS, "SCORE", "Where /v1/moderations flags a text.")
     ] = Settings.flag_threshold,
     max_text_bytes: Annotated[
-        int, _setting("--max-text-bytes", _PROTOCOLS, "N", "The longest text, in UTF-8.", min=1, max=MAX_LENGTH)
+        int | None,
+        _setting("--max-text-bytes", _PROTOCOLS, "N", _LONGEST, min=1, max=MAX_LENGTH),
     ] = Settings.max_text_bytes,
 ) -> None:
     """Serve the Perspective API, OpenAI's moderations and a playground."""

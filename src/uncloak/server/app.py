@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -15,6 +15,7 @@ from starlette.routing import Route
 from uncloak.server import errors
 from uncloak.server.bodies import Bodies
 from uncloak.server.calls import MODEL_HEADER
+from uncloak.server.connections import Connections, note_loop_error
 from uncloak.server.endpoint import Endpoint, Service, as_response
 from uncloak.server.engine import Engine
 from uncloak.server.lanes import Lanes
@@ -23,7 +24,7 @@ from uncloak.server.moderations import moderate
 from uncloak.server.pages import page_routes
 from uncloak.server.perspective import errors as google
 from uncloak.server.perspective.analyze import analyze
-from uncloak.server.perspective.batch import batch
+from uncloak.server.perspective.batch import batch, first_keys
 from uncloak.server.perspective.discovery import ANALYZE_PATH, SUGGEST_PATH
 from uncloak.server.perspective.suggest import suggest
 from uncloak.server.refusals import Refusal
@@ -31,7 +32,7 @@ from uncloak.server.score import score
 from uncloak.server.settings import Settings
 
 _POLL_SECONDS = 0.5
-_BATCH = Endpoint("batch", batch, google.refuse, keyed=False)
+_BATCH = Endpoint("batch", batch, google.refuse, inner_keys=first_keys)
 _ENDPOINTS = {
     ANALYZE_PATH: Endpoint("analyze", analyze, google.refuse),
     SUGGEST_PATH: Endpoint("suggestscore", suggest, google.refuse),
@@ -43,10 +44,14 @@ _ENDPOINTS = {
 
 
 def create_app(settings: Settings, engine: Engine) -> Starlette:
+    lanes = Lanes(settings.queue)
+
     @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Service]]:
+    async def lifespan(app: Starlette) -> AsyncIterator[dict[str, object]]:
+        asyncio.get_running_loop().set_exception_handler(note_loop_error)
         watcher = asyncio.create_task(_watch_lists(engine))
-        yield {"service": Service(settings, engine, Lanes(settings.queue), Bodies())}
+        with suppress(asyncio.CancelledError):  # by a second Ctrl-C
+            yield {"service": Service(settings, engine, lanes, Bodies()), "connections": Connections(settings.queue)}
         watcher.cancel()
 
     cors = Middleware(
@@ -64,6 +69,7 @@ def create_app(settings: Settings, engine: Engine) -> Starlette:
         lifespan=lifespan,
     )
     app.router.redirect_slashes = False  # behind a proxy, a redirect could lead the key elsewhere
+    app.state.lanes = lanes
     return app
 
 

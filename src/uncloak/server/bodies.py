@@ -2,7 +2,7 @@
 
 import asyncio
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from starlette.requests import Request
@@ -12,18 +12,22 @@ from uncloak.server.refusals import Overloaded, Refusal
 
 _SMALL = 64 * 1024
 _BUDGET = 48 * 1024 * 1024
+_KEYLESS_BUDGET = 2 * limits.MAX_BODY_BYTES
 
 
 class Bodies:
-    """Large bodies share a budget of memory. Small ones stand outside it, so that large ones cannot shut them out."""
+    """Large bodies share a budget of memory. Small ones stand outside it, so that large ones cannot shut them out.
+
+    Those that show no key in their first bytes have a budget of their own.
+    """
 
     def __init__(self) -> None:
-        self._held = 0
+        self._held = {True: 0, False: 0}
 
     @asynccontextmanager
-    async def read(self, request: Request) -> AsyncIterator[bytes]:
-        """The body counts against the budget until the block ends."""
-        chunks, size, charged = [], 0, 0
+    async def read(self, request: Request, has_key: Callable[[bytes], bool]) -> AsyncIterator[tuple[bytes, bool]]:
+        """The body, and what `has_key` says of its start. It counts against the budget until the block ends."""
+        chunks, size, charged, keyed = [], 0, 0, False
         try:
             try:
                 async with asyncio.timeout(limits.BODY_SECONDS):
@@ -31,18 +35,19 @@ class Bodies:
                         chunks.append(chunk)
                         size += len(chunk)
                         if size > _SMALL:
-                            self._held += size - charged
+                            keyed = keyed if charged else has_key(b"".join(chunks)[:_SMALL])
+                            self._held[keyed] += size - charged
                             charged = size
-                            if self._held > _BUDGET:
+                            if self._held[keyed] > (_BUDGET if keyed else _KEYLESS_BUDGET):
                                 raise Overloaded
             except TimeoutError:
                 message = f"The body did not arrive within {limits.BODY_SECONDS} seconds."
                 raise Refusal(message, 408, headers={"Connection": "close"}) from None
             body = b"".join(chunks)
             chunks.clear()
-            yield body
+            yield body, keyed if charged else has_key(body)
         finally:
-            self._held -= charged
+            self._held[keyed] -= charged
 
 
 async def _chunks(request: Request) -> AsyncIterator[bytes]:

@@ -1,5 +1,6 @@
 """The way of every scoring request: its key, its body, its turn, and its reply."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from uncloak.server import metrics
 from uncloak.server.bodies import Bodies
 from uncloak.server.calls import Call, Handler, Reply
 from uncloak.server.engine import Engine
-from uncloak.server.keys import check_keys, offered_keys
+from uncloak.server.keys import admits, check_keys, offered_keys
 from uncloak.server.lanes import Job, Lanes
 from uncloak.server.logs import log, log_fault
 from uncloak.server.refusals import Refusal, note_refusal
@@ -35,7 +36,8 @@ class Endpoint:
     name: str
     handler: Handler
     refuse: Callable[[Refusal], Reply]
-    keyed: bool = True  # if not, the handler checks the keys
+    # Where the body may hold the keys, which the handler then checks: those in its start, given its Content-Type.
+    inner_keys: Callable[[str, bytes], list[str]] | None = None
 
     async def answer(self, request: Request) -> Response:
         service: Service = request.state.service
@@ -47,6 +49,8 @@ class Endpoint:
             reply = self.refuse(refusal)
         except ClientDisconnect:
             reply = Reply(b"", _HUNG_UP)
+        except asyncio.CancelledError:  # only uvicorn cancels, when it will wait no longer to stop
+            reply = self.refuse(Refusal("The server is stopping.", 503, headers={"Connection": "close"}))
         except Exception as error:  # a scorer may raise anything
             log_fault(self.name, error)
             reply = self.refuse(Refusal("The server failed to score this request.", 500))
@@ -60,11 +64,16 @@ class Endpoint:
 
     async def _serve(self, request: Request, service: Service) -> Reply:
         keys = offered_keys(request.scope["query_string"].decode("latin-1"), request.headers)
-        if self.keyed:
-            check_keys(keys, service.settings.keys)
-        async with service.bodies.read(request) as body:
-            call = Call(body, request.headers.get("content-type", ""), keys, service.settings, service.engine)
-            return await service.lanes.run(Job(self.handler(call), len(body), request.is_disconnected))
+        known, content_type = service.settings.keys, request.headers.get("content-type", "")
+        if not self.inner_keys:
+            check_keys(keys, known)
+
+        def has_key(start: bytes) -> bool:
+            return admits(keys, known) or bool(self.inner_keys and admits(self.inner_keys(content_type, start), known))
+
+        async with service.bodies.read(request, has_key) as (body, keyed):
+            call = Call(body, content_type, keys, service.settings, service.engine)
+            return await service.lanes.run(Job(self.handler(call), len(body), request.is_disconnected), keyed)
 
 
 def as_response(reply: Reply) -> Response:

@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 from uncloak.server.calls import Reply, encode
 from uncloak.server.refusals import Refusal
 
-_TYPES = {429: "rate_limit_error", 500: "server_error"}
+_TYPES = {429: "rate_limit_error", 500: "server_error", 503: "server_error"}
 _CODES = {401: "invalid_api_key", 413: "request_too_large", 429: "rate_limit_exceeded"}
 
 

@@ -15,7 +15,11 @@ def offered_keys(query: str, headers: Mapping[str, str]) -> list[str]:
     return [key.strip() for key in offered if key.strip()]
 
 
-def check_keys(offered: Sequence[str], keys: Sequence[str]) -> None:
+def admits(offered: Sequence[str], keys: Sequence[str]) -> bool:
     """With no keys set, anything passes: a client that has just moved here still sends its Google key."""
-    if keys and not any(key.isascii() and compare_digest(key, known) for key in offered for known in keys):
+    return not keys or any(key.isascii() and compare_digest(key, known) for key in offered for known in keys)
+
+
+def check_keys(offered: Sequence[str], keys: Sequence[str]) -> None:
+    if not admits(offered, keys):
         raise BadKey(missing=not offered)

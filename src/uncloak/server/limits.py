@@ -12,7 +12,9 @@ MAX_TEXTS = 1_000
 MAX_TOTAL_BYTES = 2 * 1024 * 1024  # of all the texts of a request
 MAX_SENTENCE_SCORES = 100_000  # sentences times attributes, which is what makes a reply large
 MAX_ATTRIBUTES = 64
+MAX_KEPT_BYTES = 64 * 1024  # of what the feedback file keeps of a suggestion, beside its text
 BODY_SECONDS = 30
+IDLE_SECONDS = 75  # Discourse reuses a connection for a minute, and does not retry
 
 
 def byte_size(text: str) -> int:

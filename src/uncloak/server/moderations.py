@@ -1,7 +1,8 @@
 """OpenAI's moderations route, answered from the same scores."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, field_validator
@@ -10,6 +11,9 @@ from typing_extensions import TypedDict
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode, model_names
 from uncloak.server.payloads import parse
+from uncloak.server.pieces import pieces
+from uncloak.server.scoring import Question
+from uncloak.server.settings import COMMENT_BYTES
 
 # Each category takes the lowest of its attributes. One that has none is not judged.
 CATEGORIES: dict[str, tuple[str, ...]] = {
@@ -76,11 +80,21 @@ class ModerationResponse(TypedDict):
 
 def moderate(call: Call) -> Work:
     texts = parse(call.body, ModerationRequest).texts()
-    limits.check_texts(texts, call.settings.max_text_bytes)
-    threshold = call.settings.flag_threshold
-    results, models = yield from call.engine.score(texts, lambda result: _moderation(result.scores, threshold))
+    limits.check_texts(texts, call.settings.longest_prompt)
+    cut = [list(pieces(text)) if limits.byte_size(text) > COMMENT_BYTES else [text] for text in texts]
+    questions = [Question(piece) for some in cut for piece in some]
+    scores, models = yield from call.engine.score(questions, lambda result: result.scores)
+    in_order = iter(scores)
+    results = [_moderation(_highest(islice(in_order, len(some))), call.settings.flag_threshold) for some in cut]
     response: ModerationResponse = {"id": f"modr-{uuid.uuid4().hex}", "model": model_names(models), "results": results}
     return Reply(encode(response), models=models)
+
+
+def _highest(answers: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    highest: dict[str, float] = {}
+    for scores in answers:
+        highest |= {name: max(score, highest.get(name, 0.0)) for name, score in scores.items()}
+    return highest
 
 
 def _moderation(scores: Mapping[str, float], threshold: float) -> Moderation:

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from uncloak.languages import packs
 from uncloak.resources import VERSION
-from uncloak.results import Result
 from uncloak.server.calls import MODEL_HEADER
 from uncloak.server.errors import ErrorResponse
 from uncloak.server.moderations import ModerationRequest, ModerationResponse
 from uncloak.server.perspective import messages
 from uncloak.server.perspective.discovery import ANALYZE_PATH, SUGGEST_PATH
 from uncloak.server.schemas import REFERENCE, definitions
-from uncloak.server.score import Results, ScoreRequest
+from uncloak.server.score import Results, ScoreRequest, ScoreResponse
 
-_ABOUT = "If the server has keys, send one as a bearer token, in ?key=, or in X-Goog-Api-Key."
+_KEYED = "Every route here needs an API key. Send it as a bearer token, in ?key=, or in X-Goog-Api-Key."
+_OPEN = "This server needs no API key, and accepts any."
 _KEYS = {
     "bearer": {"type": "http", "scheme": "bearer"},
     "query": {"type": "apiKey", "in": "query", "name": "key"},
@@ -41,7 +42,7 @@ _OPERATIONS = (
         "Restores and scores one text or many. Offsets are code points, half-open, into the original.",
         {"text": "you are an 1d!0t"},
         ScoreRequest,
-        (Result, Results),
+        (ScoreResponse, Results),
         ErrorResponse,
     ),
     _Operation(
@@ -75,13 +76,18 @@ _OPERATIONS = (
 
 
 @cache
-def openapi_document() -> dict[str, Any]:
+def openapi_document(
+    keyed: bool, attributes: tuple[str, ...] | None, languages: tuple[str, ...] | None
+) -> dict[str, Any]:
+    """The attributes and languages are those that the scorer declares."""
+    names = {code: pack.settings.name for code, pack in packs().items()}
+    declared = {"x-attributes": attributes, "x-languages": languages, "x-language-names": names}
     used = {message: None for each in _OPERATIONS for message in (each.request, *each.responses, each.error)}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "uncloak", "version": VERSION, "description": _ABOUT},
+        "info": {"title": "uncloak", "version": VERSION, "description": _KEYED if keyed else _OPEN, **declared},
         "servers": [{"url": "."}],
-        "security": [{}, *({name: []} for name in _KEYS)],
+        "security": [{name: []} for name in _KEYS] + ([] if keyed else [{}]),
         "paths": {operation.path: {"post": _described(operation)} for operation in _OPERATIONS},
         "components": {"schemas": definitions(used), "securitySchemes": _KEYS},
     }

@@ -21,6 +21,7 @@ _FILES = {
     "/static/playground.js": ("playground.js", "text/javascript"),
     "/static/docs.js": ("docs.js", "text/javascript"),
     "/static/element.js": ("element.js", "text/javascript"),
+    "/static/languages.js": ("languages.js", "text/javascript"),
     "/static/style.css": ("style.css", "text/css"),
 }
 _FILE_HEADERS = {
@@ -51,7 +52,9 @@ def _discovery(request: Request) -> Response:
 
 
 def _openapi(request: Request) -> Response:
-    return JSONResponse(openapi_document())
+    service: Service = request.state.service
+    engine = service.engine
+    return JSONResponse(openapi_document(bool(service.settings.keys), engine.attributes, engine.languages))
 
 
 async def _health(request: Request) -> Response:

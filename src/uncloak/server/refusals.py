@@ -35,7 +35,7 @@ class TextTooLong(Refusal):
     cause = "a text was longer than --max-text-bytes"
 
     def __init__(self, size: int, limit: int) -> None:
-        super().__init__(f"A text has {size} bytes of UTF-8, and the limit is {limit}.")
+        super().__init__(f"The text is too long: it has {size} bytes of UTF-8, and the limit is {limit}.")
         self.size, self.limit = size, limit
 
 

@@ -3,11 +3,13 @@
 import ctypes
 import gc
 import logging.config
+import multiprocessing
 import os
 import platform
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -23,13 +25,14 @@ from uncloak.errors import InputError, ScorerError
 from uncloak.server import logs
 from uncloak.server.app import create_app
 from uncloak.server.calls import model_names
+from uncloak.server.connections import Connection
 from uncloak.server.engine import Engine
+from uncloak.server.limits import IDLE_SECONDS
 from uncloak.server.lists import Lists, read_lists
 from uncloak.server.logs import log
 from uncloak.server.perspective.feedback import open_feedback
 from uncloak.server.settings import METRICS_FOLDER, Settings
 
-_IDLE_SECONDS = 75  # Discourse reuses a connection for a minute, and does not retry
 _SHUTDOWN_SECONDS = 60
 _SWITCH_SECONDS = 0.001
 _M_ARENA_MAX = -8  # from malloc.h
@@ -71,7 +74,11 @@ def _run_one(settings: Settings, lists: Lists, listener: socket.socket, address:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the usual way to ask for a reload, which here needs no asking
     with suppress(KeyboardInterrupt):
         app = _load(settings, lists, address)
-        uvicorn.Server(uvicorn_config(settings, lambda: app)).run([listener])
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(uvicorn_config(settings, lambda: app)).run([listener])
+        if app.state.lanes.at_work:
+            log.info("Stopped, in the middle of a text that nobody waits for.")
+            os._exit(0)  # Python would wait for the scorer, which cannot be interrupted
 
 
 class _Supervisor(Multiprocess):
@@ -92,11 +99,20 @@ def _run_several(settings: Settings, lists: Lists, listener: socket.socket, addr
 
 
 def _load_worker(settings: Settings, lists: Lists, address: str) -> Starlette:
+    threading.Thread(target=_stop_with_the_supervisor, daemon=True).start()
     try:
         return _load(settings, lists, address)
     except Exception as error:
         log.error("%s", error, exc_info=not isinstance(error, InputError | ScorerError))
         sys.exit(STARTUP_FAILURE)  # with any other status, it would be started again for ever
+
+
+def _stop_with_the_supervisor() -> None:
+    """One that is killed cannot stop its workers, which would go on holding the port."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        log.warning("Process %d is stopping, since the one that started it is gone.", os.getpid())
+        signal.raise_signal(signal.SIGTERM)
 
 
 def _load(settings: Settings, lists: Lists, address: str) -> Starlette:
@@ -118,13 +134,13 @@ def uvicorn_config(settings: Settings, factory: Callable[[], Starlette]) -> uvic
         factory,
         factory=True,
         workers=settings.workers,
-        http="h11",  # which, unlike httptools, limits the size of headers
+        http=Connection,
         ws="none",
         lifespan="on",
         log_config=logs.CONFIG,
         access_log=False,  # uvicorn's would hold the query, and so the key
         server_header=False,
-        timeout_keep_alive=_IDLE_SECONDS,
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         timeout_worker_healthcheck=10,
     )

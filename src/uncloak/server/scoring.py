@@ -1,53 +1,71 @@
 """Texts that a request is about to score. Those of several requests cost less when scored together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
 from uncloak.results import Result
 from uncloak.shield import Shield
 
-_CHUNK_CHARACTERS = 2_000
-_COST_OF_A_TEXT = 20  # in characters: even an empty one has some
+_CHUNK_WORK = 2_000
+
+
+class Manner(NamedTuple):
+    """How a text is to be scored. Only texts of one manner can be scored together."""
+
+    language: str | None = None  # as declared
+    sentences: bool = False
+
+
+class Question(NamedTuple):
+    text: str
+    manner: Manner = Manner()
 
 
 @dataclass
 class Scoring:
     shield: Shield
     texts: list[str]
-    sentences: bool
+    manner: Manner
+    request_work: int = 0  # of all the texts of its request
     done: list[Result] | None = None
 
     def results(self) -> list[Result]:
         if self.done is None:
-            self.done = list(self.shield.score_many(self.texts, sentences=self.sentences))
+            self.done = list(self.shield.score_many(self.texts, *self.manner))
         return self.done
 
 
-def score_together(scorings: Sequence[Scoring]) -> None:
-    """If the scorer fails, each is left to be scored alone, so that only the request that caused it fails."""
-    alike: dict[tuple[Shield, bool], list[Scoring]] = defaultdict(list)
+def score_together(scorings: Sequence[Scoring], in_time: Callable[[], bool]) -> None:
+    """Those that there is no time to begin are left undone.
+
+    So are all if the scorer fails: each is then scored alone, and only the request that caused it fails.
+    """
+    alike: dict[tuple[Shield, Manner], list[Scoring]] = defaultdict(list)
     for scoring in scorings:
-        alike[scoring.shield, scoring.sentences].append(scoring)
-    for (shield, sentences), some in alike.items():
+        alike[scoring.shield, scoring.manner].append(scoring)
+    for (shield, manner), some in alike.items():
         if len(some) > 1:
             with suppress(Exception):
-                results = shield.score_many([text for scoring in some for text in scoring.texts], sentences=sentences)
+                # The shield restores each text as it takes it, so the time is read between them.
+                begun = (scoring for scoring in some if scoring is scorings[0] or in_time())
+                results = list(shield.score_many((text for scoring in begun for text in scoring.texts), *manner))
                 for scoring in some:
-                    scoring.done = list(islice(results, len(scoring.texts)))
+                    if len(results) >= (count := len(scoring.texts)):
+                        scoring.done, results = results[:count], results[count:]
 
 
-def chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    """As many texts at a time as take about one turn."""
-    chunk: list[str] = []
+def chunks(questions: Sequence[Question], works: Sequence[int]) -> Iterator[list[Question]]:
+    """As many of one manner at a time as take about one turn."""
+    chunk: list[Question] = []
     size = 0
-    for text in texts:
-        if chunk and size + len(text) > _CHUNK_CHARACTERS:
+    for question, more in zip(questions, works, strict=True):
+        if chunk and (size + more > _CHUNK_WORK or question.manner != chunk[0].manner):
             yield chunk
             chunk, size = [], 0
-        chunk.append(text)
-        size += len(text) + _COST_OF_A_TEXT
+        chunk.append(question)
+        size += more
     if chunk:
         yield chunk

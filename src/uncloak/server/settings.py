@@ -7,8 +7,10 @@ from urllib.parse import urlsplit
 from uncloak.batch.files import PIPE
 from uncloak.errors import InputError
 from uncloak.restoration.negation import Scheme
+from uncloak.shield import MAX_LENGTH
 
 METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # the variable that makes workers pool their metrics
+COMMENT_BYTES = 20_480  # Perspective's limit
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,18 @@ class Settings:
     drop_unsupported: bool = False
     feedback: Path | None = None
     flag_threshold: float = 0.5
-    max_text_bytes: int = 20_480
+    max_text_bytes: int | None = None
     queue: int = 128
     access_log: bool = False
+
+    @property
+    def longest_comment(self) -> int:
+        return self.max_text_bytes or COMMENT_BYTES
+
+    @property
+    def longest_prompt(self) -> int:
+        """OpenAI's route is sent whole conversations."""
+        return self.max_text_bytes or MAX_LENGTH
 
     def __post_init__(self) -> None:
         if not all(key and key.isascii() and key.isprintable() for key in self.keys):

@@ -13,7 +13,7 @@ async function main(discoveryUrl, key) {
     sentences: data.attributeScores.TOXICITY.spanScores.map(({ begin, end }) => comment.text.slice(begin, end)),
     withAuth: (await comments.analyze({ auth: key, requestBody: request })).data,
     suggested: (await comments.suggestscore({ key, resource: suggestion })).data,
-    french: await comments.analyze({ key, resource: { ...request, languages: ["fr"] } }).catch(failure),
+    finnish: await comments.analyze({ key, resource: { ...request, languages: ["fi"] } }).catch(failure),
     wrongKey: await comments.analyze({ key: "wrong", resource: request }).catch(failure),
   };
 }

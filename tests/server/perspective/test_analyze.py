@@ -144,12 +144,12 @@ def test_a_request_can_ask_to_leave_out_what_is_not_judged(server, logged):
     assert list(reply["attributeScores"]) == ["INSULT"]
     assert server.metric(sample) == before + 1
     assert "Left out SPAM" in logged()
-    reply = server.analyze("hello", languages=["fr"], dropUnsupportedAttributes=True).json
-    assert reply == {"languages": ["fr"], "detectedLanguages": ["en"]}
+    reply = server.analyze("hello", languages=["fi"], dropUnsupportedAttributes=True).json
+    assert reply == {"languages": ["fi"], "detectedLanguages": ["en"]}
 
 
 def test_the_servers_setting_does_not_hide_a_language_that_is_not_served(serve):
-    assert serve(drop_unsupported=True).analyze("bonjour", languages=["fr"]).status == 400
+    assert serve(drop_unsupported=True).analyze("hei", languages=["fi"]).status == 400
 
 
 def test_another_scorer_is_shielded_and_answers_only_for_what_it_judges(serve):

@@ -15,7 +15,7 @@ def test_python_analyzes_and_suggests(server):
     comments = server.google().comments()
     body = server.comment("😀 you 1d!0t", clientToken="c-1")
     assert comments.analyze(body=body, prettyPrint=False, quotaUser="u").execute() == server.analyze("", **body).json
-    suggestion = {"comment": {"text": "hi"}, "attributeScores": {"INSULT": {"summaryScore": {"value": 0}}}}
+    suggestion = {"comment": {"text": "hello"}, "attributeScores": {"INSULT": {"summaryScore": {"value": 0}}}}
     assert comments.suggestscore(body=suggestion).execute() == {"detectedLanguages": ["en"]}
     assert "includeRestoration" in comments.analyze.__doc__
 
@@ -59,5 +59,5 @@ def test_node(serve, need):
     assert got["data"]["attributeScores"]["TOXICITY"]["summaryScore"]["value"] > 0.8
     assert got["sentences"] == ["😀 Hello.", "You are an 1d!0t."]
     assert got["suggested"]["clientToken"] == "c-1"
-    assert got["french"] == {"message": "Attribute TOXICITY does not support request languages: fr", "status": 400}
+    assert got["finnish"] == {"message": "Attribute TOXICITY does not support request languages: fi", "status": 400}
     assert got["wrongKey"] == {"message": "API key not valid. Please pass a valid API key.", "status": 400}

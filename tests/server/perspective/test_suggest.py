@@ -110,3 +110,21 @@ def test_what_cannot_be_kept_is_acknowledged_and_logged_and_spoils_no_row(serve,
     assert server.post(SUGGEST, suggestion("two", TOXICITY=1)).status == 200
     assert [row["text"] for row in rows(path)] == ["one"]
     assert logged().count("A suggested score was not kept") == 2
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"clientToken": "x" * 70_000},
+        {"communityId": "x" * 70_000},
+        {"languages": ["x" * 70_000]},
+        {"attributeScores": {"X" * 70_000: {"summaryScore": {}}}},
+    ],
+    ids=lambda field: next(iter(field)),
+)
+def test_no_field_can_make_a_row_huge(serve, keywords, path, logged, field):
+    server = serve(feedback=path, scorer=keywords)
+    assert server.post(SUGGEST, suggestion("one", TOXICITY=1) | field).status == 200
+    server.post(SUGGEST, suggestion("two", TOXICITY=1))
+    assert [row["text"] for row in rows(path)] == ["two"]
+    assert "A suggested score was not kept" in logged()

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from uncloak.errors import InputError
 from uncloak.results import Result
+from uncloak.scorers.checked import lacks
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode
 from uncloak.server.payloads import parse
 from uncloak.server.perspective.attributes import is_known, note_unsupported, our_name
 from uncloak.server.perspective.comments import Offsets, checked_entry, plain_text
+from uncloak.server.perspective.detected import detected_languages
 from uncloak.server.perspective.errors import CommentError, UnknownAttribute, Unsupported
 from uncloak.server.perspective.messages import (
-    SCORE_TYPES,
+    OFFERED_SCORE_TYPES,
     AnalyzeCommentRequest,
     AnalyzeCommentResponse,
     AttributeParameters,
@@ -22,18 +24,19 @@ from uncloak.server.perspective.messages import (
     SpanScore,
     TextEntry,
 )
+from uncloak.server.scoring import Manner, Question
 from uncloak.server.settings import Settings
-from uncloak.survey import SCORED, declared_language
+from uncloak.survey import declared_language
 from uncloak.text.spans import Span
 
-_LANGUAGES_ADVICE = "uncloak scores English and Chinese. A text with no declared language is never refused."
+_LANGUAGES_ADVICE = "This server's /docs lists its languages. A text with no declared language is never refused."
 _ATTRIBUTE_ADVICE = "uncloak does not judge this attribute. Leave it out, or set dropUnsupportedAttributes."
 
 
 def analyze(call: Call) -> Work:
-    analysis = prepare(call.body, call.settings)
+    analysis = prepare(call.body, call)
     check_cost([analysis], call.settings)
-    (reply,), _ = yield from call.engine.score([analysis.text], analysis.reply, analysis.sentences)
+    (reply,), _ = yield from call.engine.score([analysis.question], analysis.reply)
     return reply
 
 
@@ -42,10 +45,9 @@ class Analysis:
     """A request that has passed every check that needs no score."""
 
     entry: TextEntry
-    text: str  # what is to be scored
+    question: Question
     attributes: Mapping[str, AttributeParameters]
     languages: list[str]
-    sentences: bool
     restoration: bool
     drop: bool
     client_token: str
@@ -57,20 +59,28 @@ class Analysis:
             name: found
             for name, parameters in self.attributes.items()
             if self._judged(name, result)
-            and (found := _scores(our_name(name), result, spans or [(offsets.whole, result.scores)], parameters))
+            and (
+                found := _scores(
+                    our_name(name, result.scores), result, spans or [(offsets.whole, result.scores)], parameters
+                )
+            )
         }
-        # peRspective looks for the scores under the first key.
-        response: AnalyzeCommentResponse = {"attributeScores": scores} if scores else {}
-        response["languages"] = self.languages or [result.language]
-        if self.client_token:
-            response["clientToken"] = self.client_token
-        response["detectedLanguages"] = [result.language]
+        response: AnalyzeCommentResponse = {
+            "attributeScores": scores,  # peRspective looks for them under the first key
+            "languages": self.languages or [result.language],
+            "clientToken": self.client_token,
+            "detectedLanguages": detected_languages(result.restoration.text),
+        }
+        if not scores:
+            del response["attributeScores"]
+        if not self.client_token:
+            del response["clientToken"]
         if self.restoration:
             response["restoration"] = _restoration(result, offsets)
         return Reply(encode(response), models=[result.model])
 
     def _judged(self, name: str, result: Result) -> bool:
-        if our_name(name) in result.scores:
+        if our_name(name, result.scores) in result.scores:
             return True
         note_unsupported(name, "attribute", self.drop)
         if self.drop:
@@ -80,47 +90,52 @@ class Analysis:
         raise UnknownAttribute(name)
 
 
-def prepare(body: bytes, settings: Settings) -> Analysis:
+def prepare(body: bytes, call: Call) -> Analysis:
     request = parse(body, AnalyzeCommentRequest)
     entry = checked_entry(request)
-    limits.check_size(entry.text, settings.max_text_bytes)
+    limits.check_size(entry.text, call.settings.longest_comment)
     if not (attributes := request.requested_attributes):
         raise CommentError("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
     if len(attributes) > limits.MAX_ATTRIBUTES:
         raise CommentError(f"A request may name {limits.MAX_ATTRIBUTES} attributes at most.")
     for name, parameters in attributes.items():
-        if parameters.score_type not in SCORE_TYPES[:2]:
+        if parameters.score_type not in OFFERED_SCORE_TYPES:
             raise CommentError(f"Requested score type {parameters.score_type} is not supported by attribute {name}")
     languages = [tag for tag in request.languages if tag.strip()]
+    codes = {tag: _judged_code(tag, call.engine.languages) for tag in languages}
     # The server's own setting does not reach this far: a site in another language must learn that it is not served.
-    if lacking := [tag for tag in languages if not _is_scored(tag)]:
+    if lacking := [tag for tag in languages if not codes[tag]]:
         for name in attributes:
             note_unsupported(name, "language", request.drop_unsupported_attributes)
             if not request.drop_unsupported_attributes:
                 raise Unsupported(name, lacking, languages, _LANGUAGES_ADVICE)
         attributes = {}
+    # Several languages mean that the text mixes them, so none is a hint for the whole.
+    hint, *more = set(codes.values()) or [None]
     return Analysis(
         entry,
-        plain_text(entry),
+        Question(plain_text(entry), Manner(None if more else hint, request.span_annotations and bool(attributes))),
         attributes,
         languages,
-        sentences=request.span_annotations and bool(attributes),
         restoration=request.include_restoration,
-        drop=request.drop_unsupported_attributes or settings.drop_unsupported,
+        drop=request.drop_unsupported_attributes or call.settings.drop_unsupported,
         client_token=request.client_token,
     )
 
 
 def check_cost(analyses: Sequence[Analysis], settings: Settings) -> None:
-    limits.check_texts([analysis.entry.text for analysis in analyses], settings.max_text_bytes)
-    limits.check_sentences([(analysis.text, len(analysis.attributes)) for analysis in analyses if analysis.sentences])
+    limits.check_texts([analysis.entry.text for analysis in analyses], settings.longest_comment)
+    by_sentence = [analysis for analysis in analyses if analysis.question.manner.sentences]
+    limits.check_sentences([(analysis.question.text, len(analysis.attributes)) for analysis in by_sentence])
 
 
-def _is_scored(tag: str) -> bool:
+def _judged_code(tag: str, judged: tuple[str, ...] | None) -> str | None:
+    """None if the tag names no language, or one that the scorer lacks."""
     try:
-        return declared_language(tag) in SCORED
+        code = declared_language(tag)
     except InputError:
-        return False
+        return None
+    return None if lacks(judged, code) else code
 
 
 def _scores(

@@ -9,7 +9,7 @@ from uncloak.server.keys import check_keys, offered_keys
 from uncloak.server.perspective.analyze import Analysis, check_cost, prepare
 from uncloak.server.perspective.discovery import ANALYZE_PATH, SUGGEST_PATH
 from uncloak.server.perspective.errors import refuse
-from uncloak.server.perspective.multipart import Part, join_parts, parse_request, split_parts
+from uncloak.server.perspective.multipart import Part, first_request, join_parts, parse_request, split_parts
 from uncloak.server.perspective.suggest import acknowledge
 from uncloak.server.refusals import Refusal, note_refusal
 from uncloak.server.scoring import Scoring
@@ -33,9 +33,8 @@ def batch(call: Call) -> Work:
                 replies[at] = reply
         yield None
     check_cost(list(analyses.values()), call.settings)
-    for sentences in (False, True):
-        alike = {at: analysis for at, analysis in analyses.items() if analysis.sentences == sentences}
-        replies.update(zip(alike, (yield from _analyze(list(alike.values()), sentences, call)), strict=True))
+    order = sorted(analyses, key=lambda at: str(analyses[at].question.manner))  # so that like ones are scored together
+    replies.update(zip(order, (yield from _analyze([analyses[at] for at in order], call)), strict=True))
     for at, suggestion in suggestions.items():
         replies[at] = _or_refusal(acknowledge, suggestion, call)
         yield None
@@ -44,9 +43,18 @@ def batch(call: Call) -> Work:
     return Reply(body, models=models, content_type=content_type)
 
 
-def _analyze(analyses: list[Analysis], sentences: bool, call: Call) -> Generator[Scoring, None, list[Reply]]:
-    texts, owners = [analysis.text for analysis in analyses], iter(analyses)
-    replies, _ = yield from call.engine.score(texts, lambda result: _or_refusal(next(owners).reply, result), sentences)
+def first_keys(content_type: str, start: bytes) -> list[str]:
+    """Google's Python client gives each part a key, and the batch none."""
+    try:
+        request = first_request(content_type, start)
+    except Refusal:
+        return []
+    return offered_keys(request.query, request.headers)
+
+
+def _analyze(analyses: list[Analysis], call: Call) -> Generator[Scoring, None, list[Reply]]:
+    questions, owners = [analysis.question for analysis in analyses], iter(analyses)
+    replies, _ = yield from call.engine.score(questions, lambda result: _or_refusal(next(owners).reply, result))
     return replies
 
 
@@ -56,7 +64,7 @@ def _prepare(part: Part, call: Call) -> Analysis | bytes:
     check_keys([*call.keys, *offered_keys(request.query, request.headers)], call.settings.keys)
     path = "/" + unquote(request.path)
     if request.method == "POST" and path.endswith(ANALYZE_PATH):
-        return prepare(request.body, call.settings)
+        return prepare(request.body, call)
     if request.method == "POST" and path.endswith(SUGGEST_PATH):
         return request.body
     raise Refusal(f"A part must be a POST to {ANALYZE_PATH} or {SUGGEST_PATH}.", 404)

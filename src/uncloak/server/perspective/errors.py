@@ -16,6 +16,7 @@ _STATUSES = {
     408: "DEADLINE_EXCEEDED",
     429: "RESOURCE_EXHAUSTED",
     500: "INTERNAL",
+    503: "UNAVAILABLE",
 }
 _NO_KEY = "Method doesn't allow unregistered callers (callers without established identity). Please use an API key."
 _QUOTA = "Quota exceeded for quota metric 'Analysis requests (AnalyzeComment)'."

@@ -8,12 +8,14 @@ from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
 
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import with_usual
+from uncloak.server.limits import MAX_KEPT_BYTES
 from uncloak.server.perspective.attributes import our_name
 from uncloak.server.perspective.comments import utf16_length
 from uncloak.server.perspective.messages import SuggestCommentScoreRequest, TextEntry
 
 FORMAT = 1
+_KEPT = {"attribute_scores", "languages", "client_token", "community_id"}
 _WRITING = threading.Lock()
 
 
@@ -22,16 +24,23 @@ def open_feedback(path: Path) -> FileIO:
     return FileIO(path, "a+", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
-def append_feedback(path: Path, request: SuggestCommentScoreRequest, entry: TextEntry) -> None:
+def fits(request: SuggestCommentScoreRequest) -> bool:
+    """Whether what would be kept beside the text is of a sensible size."""
+    return len(json.dumps(request.model_dump(include=_KEPT))) <= MAX_KEPT_BYTES
+
+
+def append_feedback(
+    path: Path, request: SuggestCommentScoreRequest, entry: TextEntry, judged: tuple[str, ...] | None
+) -> None:
     """One write a row, so that workers do not mix theirs. The file is opened each time, so it can be moved away."""
-    labels = _labels(request, entry)
+    labels = _labels(request, entry, judged)
     row = {
         "format": FORMAT,
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "text": entry.text,
         "label": labels["TOXICITY"],
         **labels,
-        **request.model_dump(include={"attribute_scores", "languages", "client_token", "community_id"}),
+        **request.model_dump(include=_KEPT),
     }
     line = json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
     with _WRITING, open_feedback(path) as file:
@@ -43,12 +52,14 @@ def append_feedback(path: Path, request: SuggestCommentScoreRequest, entry: Text
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def _labels(request: SuggestCommentScoreRequest, entry: TextEntry) -> dict[str, int | None]:
+def _labels(
+    request: SuggestCommentScoreRequest, entry: TextEntry, judged: tuple[str, ...] | None
+) -> dict[str, int | None]:
     """1 or 0 for each attribute that has a score for the whole text. Training needs every column in every row."""
     whole = (0, utf16_length(entry.text))
-    labels: dict[str, int | None] = dict.fromkeys(ATTRIBUTES)
+    labels: dict[str, int | None] = dict.fromkeys(with_usual(judged))
     for name, scores in request.attribute_scores.items():
         covering = (span.score for span in scores.span_scores if (span.begin, span.end) == whole)
-        if our_name(name) in labels and (score := scores.summary_score or next(covering, None)):
-            labels[our_name(name)] = int(score.value >= 0.5)
+        if (ours := our_name(name, labels)) in labels and (score := scores.summary_score or next(covering, None)):
+            labels[ours] = int(score.value >= 0.5)
     return labels

@@ -4,7 +4,7 @@ Requests follow protobuf's rules for JSON: a name may be in either spelling, nul
 its number, and a number may be in quotes. Unknown fields are ignored.
 """
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, Required
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 
 TEXT_TYPES = ("TEXT_TYPE_UNSPECIFIED", "PLAIN_TEXT", "HTML")
 SCORE_TYPES = ("SCORE_TYPE_UNSPECIFIED", "PROBABILITY", "STD_DEV_SCORE", "PERCENTILE", "RAW")
+OFFERED_SCORE_TYPES = SCORE_TYPES[:2]
 
 
 def _enum(names: tuple[str, ...]) -> BeforeValidator:
@@ -30,8 +31,13 @@ def _object(given: Any) -> Any:
     return {} if given is None or given == [] else given
 
 
+def _requiring(*fields: str) -> ConfigDict:
+    """For the schema alone. These fields have defaults, since a missing one has an error in Google's own words."""
+    return ConfigDict(json_schema_extra={"required": list(fields)})
+
+
 TextType = Annotated[str, _enum(TEXT_TYPES), Field(json_schema_extra={"enum": list(TEXT_TYPES)})]
-ScoreType = Annotated[str, _enum(SCORE_TYPES), Field(json_schema_extra={"enum": list(SCORE_TYPES)})]
+ScoreType = Annotated[str, _enum(SCORE_TYPES), Field(json_schema_extra={"enum": list(OFFERED_SCORE_TYPES)})]
 Languages = Annotated[list[str], BeforeValidator(_repeated), Field(max_length=32)]
 
 
@@ -47,6 +53,8 @@ class Proto(BaseModel):
 
 
 class TextEntry(Proto):
+    model_config = _requiring("text")
+
     text: str = ""
     type: TextType = TEXT_TYPES[0]
 
@@ -78,7 +86,11 @@ class CommentRequest(Proto):
 
 
 class AnalyzeCommentRequest(CommentRequest):
-    requested_attributes: Annotated[dict[str, AttributeParameters], BeforeValidator(_object)] = {}
+    model_config = _requiring("comment", "requestedAttributes")
+
+    requested_attributes: Annotated[dict[str, AttributeParameters], BeforeValidator(_object)] = Field(
+        {}, description="By the names of the attributes, such as TOXICITY."
+    )
     span_annotations: bool = Field(False, description="Whether to score each sentence too.")
     drop_unsupported_attributes: bool = Field(False, description="Whether to leave out what cannot be judged.")
     do_not_store: bool = Field(False, description="A text that is analysed is never stored, whatever this says.")
@@ -97,11 +109,15 @@ class SuggestedSpanScore(Proto):
 
 
 class SuggestedAttributeScores(Proto):
+    """Holds `summaryScore`, `spanScores` or both."""
+
     summary_score: SuggestedScore | None = None
     span_scores: Annotated[list[SuggestedSpanScore], BeforeValidator(_repeated)] = []
 
 
 class SuggestCommentScoreRequest(CommentRequest):
+    model_config = _requiring("comment", "attributeScores")
+
     attribute_scores: Annotated[dict[str, SuggestedAttributeScores], BeforeValidator(_object)] = {}
 
 
@@ -140,15 +156,15 @@ class CommentRestoration(TypedDict):
 
 class AnalyzeCommentResponse(TypedDict, total=False):
     attributeScores: dict[str, AttributeScores]
-    languages: list[str]
+    languages: Required[list[str]]
     clientToken: str
-    detectedLanguages: list[str]
+    detectedLanguages: Required[list[str]]
     restoration: CommentRestoration
 
 
 class SuggestCommentScoreResponse(TypedDict, total=False):
     clientToken: str
-    detectedLanguages: list[str]
+    detectedLanguages: Required[list[str]]
     requestedLanguages: list[str]
 
 

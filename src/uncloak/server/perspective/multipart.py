@@ -40,11 +40,7 @@ class InnerRequest:
 
 def split_parts(content_type: str, body: bytes) -> list[Part]:
     """Lines may end in LF or in CRLF."""
-    if not (declared := _CONTENT_TYPE.match(content_type)):
-        raise Refusal("A batch needs the Content-Type multipart/mixed, with a boundary.")
-    boundary = declared["quoted"] or declared["bare"]
-    delimiter = re.compile(rb"\n--%b(--)?[ \t]*+(?=\r?\n|\Z)" % re.escape(boundary.encode("latin-1")))
-    body = b"\n" + body
+    delimiter, body = _delimiter(content_type), b"\n" + body
     spans, start = [], None
     for mark in delimiter.finditer(body):
         if start is not None:
@@ -59,6 +55,14 @@ def split_parts(content_type: str, body: bytes) -> list[Part]:
         raise Refusal("The batch has no parts.")
     split = (_split_headers(body[start:end].removesuffix(b"\r")) for start, end in spans)
     return [Part(headers.get("content-id"), payload) for headers, payload in split]
+
+
+def first_request(content_type: str, start: bytes) -> InnerRequest:
+    """That of the first part, from the start of a batch. Its body is not to be relied on."""
+    start = b"\n" + start
+    if not (mark := _delimiter(content_type).search(start)):
+        raise Refusal("The batch has no parts.")
+    return parse_request(_split_headers(start[start.find(b"\n", mark.end()) + 1 :])[1])
 
 
 def parse_request(payload: bytes) -> InnerRequest:
@@ -82,6 +86,13 @@ def join_parts(answers: Iterable[tuple[str | None, Reply]]) -> tuple[bytes, str]
         lines += [f"Content-Length: {len(reply.body)}", "", ""]
         pieces += ["\r\n".join(lines).encode(), reply.body, b"\r\n"]
     return b"".join([*pieces, f"--{boundary}--\r\n".encode()]), f"multipart/mixed; boundary={boundary}"
+
+
+def _delimiter(content_type: str) -> re.Pattern[bytes]:
+    if not (declared := _CONTENT_TYPE.match(content_type)):
+        raise Refusal("A batch needs the Content-Type multipart/mixed, with a boundary.")
+    boundary = declared["quoted"] or declared["bare"]
+    return re.compile(rb"\n--%b(--)?[ \t]*+(?=\r?\n|\Z)" % re.escape(boundary.encode("latin-1")))
 
 
 def _split_headers(message: bytes) -> tuple[dict[str, str], bytes]:

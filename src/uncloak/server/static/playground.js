@@ -1,36 +1,56 @@
 import { byId, element } from "./element.js";
+import { directionOf, nameOf } from "./languages.js";
 
 const PAUSE_MS = 350;
+const SLOW_MS = 300; // a quicker reply replaces the last one without a flicker
+const PATIENCE_SECONDS = 30;
 const MOST_EDITS_LISTED = 30;
-const [comment, key, status] = ["comment", "key", "status"].map(byId);
-let timer;
+const [comment, key, status, result, back] = ["comment", "key", "status", "result", "back"].map(byId);
+const examples = [...byId("examples").querySelectorAll("button")];
+let timers = [];
 let pending;
+let draft = "";
+let info; // what the OpenAPI document says of the server
 
-async function request(text, shield, signal) {
+async function call(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Error("The server did not answer.");
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.status === 401) byId("key-field").hidden = false;
+  if (response.ok && reply) return reply;
+  // A proxy in front of the server has errors of its own, in any form.
+  throw new Error(reply?.error?.message ?? `The server gave no scores (HTTP ${response.status}). Try again shortly.`);
+}
+
+function request(fields, signal) {
   const headers = { "Content-Type": "application/json" };
   if (key.value) headers.Authorization = `Bearer ${key.value.replace(/[^ -~]/g, "")}`;
-  const body = JSON.stringify({ text, shield });
-  let response, reply;
-  try {
-    response = await fetch("v1/score", { method: "POST", headers, body, signal });
-    reply = await response.json();
-  } catch {
-    throw new Error("The server did not answer.");
-  }
-  if (response.status === 401) byId("key-field").hidden = false;
-  if (!response.ok) throw new Error(reply.error.message);
-  return reply;
+  return call("v1/score", { method: "POST", headers, body: JSON.stringify(fields), signal });
+}
+
+function cancel() {
+  timers.forEach(clearTimeout);
+  pending?.abort();
 }
 
 async function score() {
-  clearTimeout(timer);
-  pending?.abort();
+  cancel();
   const { signal } = (pending = new AbortController());
   const text = comment.value;
-  if (!text.trim()) return finish(false, "");
-  byId("result").ariaBusy = "true";
+  if (!text.trim()) {
+    comment.dir = "auto";
+    return finish(false, "");
+  }
+  result.ariaBusy = "true";
+  timers = [
+    setTimeout(showWorking, SLOW_MS),
+    setTimeout(finish, PATIENCE_SECONDS * 1000, false, `The server did not answer within ${PATIENCE_SECONDS} seconds.`),
+  ];
   try {
-    const [shielded, bare] = await Promise.all([true, false].map((shield) => request(text, shield, signal)));
+    const asked = [{ text, reasons: true }, { text, shield: false }];
+    const [shielded, bare] = await Promise.all(asked.map((fields) => request(fields, signal)));
+    info ??= (await call("openapi.json", { signal })).info;
     if (signal.aborted) return;
     showTexts(text, shielded);
     showScores(shielded, bare);
@@ -40,8 +60,14 @@ async function score() {
   }
 }
 
+function showWorking() {
+  result.hidden = true;
+  Object.assign(status, { textContent: "Scoring…", className: "working" });
+}
+
 function finish(scored, message) {
-  Object.assign(byId("result"), { hidden: !scored, ariaBusy: "false" });
+  cancel();
+  Object.assign(result, { hidden: !scored, ariaBusy: "false" });
   Object.assign(status, { textContent: message, className: scored ? "" : "error" });
 }
 
@@ -60,17 +86,20 @@ function marked(text, edits, show) {
 const spelledOut = (text) =>
   text.replace(/[\p{Cc}\p{Cf}]/gu, (hidden) => `‹U+${hidden.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
 
-function showTexts(text, { restoration, scored_text, language }) {
+function showTexts(text, { restoration, scored_text, reasons, language }) {
   const { edits } = restoration;
   const disguise = (edit) => element("mark", { className: "disguise", title: edit.kinds.join(", ") }, edit.original);
   const meaning = (edit) => element("mark", { className: "meaning" }, edit.replacement);
   byId("written").replaceChildren(...marked(text, edits, disguise));
   byId("restored").replaceChildren(...marked(text, edits, meaning));
-  byId("scored").textContent = scored_text;
-  for (const id of ["written", "restored", "scored"]) byId(id).lang = language;
+  byId("scored").textContent = scored_text.trim() ? scored_text : "nothing";
+  byId("reasons").textContent = reasons.join(" ");
+  const dir = directionOf(language);
+  for (const id of ["comment", "written", "restored", "scored"]) Object.assign(byId(id), { lang: language, dir });
   byId("scored-part").hidden = scored_text === restoration.text;
   byId("edits-part").hidden = !edits.length;
-  const rows = edits.slice(0, MOST_EDITS_LISTED).map((edit) =>
+  const distinct = [...new Map(edits.map((edit) => [`${edit.original}\0${edit.replacement}`, edit])).values()];
+  const rows = distinct.slice(0, MOST_EDITS_LISTED).map((edit) =>
     element(
       "li",
       {},
@@ -81,7 +110,7 @@ function showTexts(text, { restoration, scored_text, language }) {
       element("span", { className: "aside" }, edit.kinds.join(", ")),
     ),
   );
-  if (edits.length > rows.length) rows.push(element("li", {}, `and ${edits.length - rows.length} more`));
+  if (distinct.length > rows.length) rows.push(element("li", {}, `and ${distinct.length - rows.length} more`));
   byId("edits").replaceChildren(...rows);
 }
 
@@ -99,9 +128,11 @@ function showScores(shielded, bare) {
     return element("tr", {}, name, scoreCell(bare.scores[attribute]), scoreCell(shielded.scores[attribute]));
   });
   byId("scores").replaceChildren(...rows);
-  const terms = new Set(shielded.terms.map((match) => `${match.term} (${match.category})`));
-  const caveat = ["en", "zh"].includes(shielded.language) ? "" : ", where only English and Chinese abuse is caught";
-  const notes = [`Language: ${shielded.language}${caveat}`, `Model: ${shielded.model}`];
+  const isolated = (text) => `\u2068${text}\u2069`; // or a term in Arabic would reorder the line
+  const terms = new Set(shielded.terms.map((match) => `${isolated(match.term)} (${match.category})`));
+  const judged = info["x-languages"]; // null if the scorer does not say
+  const caveat = !judged || judged.includes(shielded.language) ? "" : ". The scorer was not made for it, and may miss abuse";
+  const notes = [`Language: ${nameOf(shielded.language, info)}${caveat}`, `Model: ${shielded.model}`];
   byId("about").textContent = [...(terms.size ? [`Terms: ${[...terms].join(", ")}`] : []), ...notes].join("\n");
 }
 
@@ -113,8 +144,15 @@ function summary(shielded, bare) {
 }
 
 function scoreSoon(event) {
-  clearTimeout(timer);
-  if (!event.isComposing) timer = setTimeout(score, PAUSE_MS);
+  cancel();
+  result.ariaBusy = "true";
+  if (!event.isComposing) timers = [setTimeout(score, PAUSE_MS)];
+}
+
+function fill(text) {
+  comment.value = text;
+  back.hidden = !draft || text === draft;
+  score();
 }
 
 comment.addEventListener("input", scoreSoon);
@@ -122,12 +160,18 @@ comment.addEventListener("compositionend", scoreSoon);
 key.addEventListener("change", score);
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  score();
+  if (comment.value.trim()) return score();
+  finish(false, "Type a comment first, or try an example.");
+  comment.focus();
 });
-for (const example of byId("examples").querySelectorAll("button")) {
+for (const example of examples) {
   example.addEventListener("click", () => {
-    comment.value = example.value;
-    score();
+    if (comment.value.trim() && !examples.some(({ value }) => value === comment.value)) draft = comment.value;
+    fill(example.value);
   });
 }
+back.addEventListener("click", () => {
+  fill(draft);
+  comment.focus();
+});
 score(); // a browser may have kept the comment over a reload
