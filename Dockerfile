@@ -1,8 +1,11 @@
-# CI has no Docker engine and does not build this, so it does no more than the plain install.
-FROM python:3.11-slim
+# The source holds the models, so it stays behind in the first stage.
+FROM python:3.11-slim AS build
 COPY . /source
-RUN pip install --no-cache-dir /source
+RUN python -m venv /opt/uncloak && /opt/uncloak/bin/pip install --no-cache-dir /source
+
+FROM python:3.11-slim
+COPY --from=build /opt/uncloak /opt/uncloak
+ENV PATH=/opt/uncloak/bin:$PATH UNCLOAK_HOST=0.0.0.0
 USER nobody
-ENV UNCLOAK_HOST=0.0.0.0
 EXPOSE 8000
 ENTRYPOINT ["uncloak", "serve"]
