@@ -10,11 +10,11 @@ import pytest
 from uncloak import Shield
 from uncloak.hanzi.segments import SCALE
 from uncloak.resources import CHINESE
-from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams
+from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams, read_pairs
 from uncloak.restoration.han.decoder import decode
 from uncloak.restoration.han.lattice import Edge
 
-BIGRAMS = Bigrams(CHINESE / "pairs.npz")
+BIGRAMS = Bigrams(read_pairs(CHINESE / "pairs.npz"))
 CALM, OLD_CALM = "今天天气很好，我们去公园散步。" * 3, "今天天氣很好，我們去公園散步。" * 3
 
 

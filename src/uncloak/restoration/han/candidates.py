@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from uncloak.restoration.han.decoder import decode
@@ -66,12 +66,13 @@ class _BestPath:
         own, new = set(run), {one for edge in run for one in edge.word}.difference(self._graph.lattice.text[start:end])
 
         def is_other(edge: Edge) -> bool:
-            """The same change within another word is no other reading."""
-            elsewhere = not edge.kinds or edge.end <= start or edge.start >= end
-            return elsewhere or (edge not in own and not new.issubset(edge.word))
+            """The same change within another word is no other reading. Beside the span, the path's changes stay."""
+            if edge.end <= start or edge.start >= end:
+                return edge in self._own.get(edge.start, ())
+            return edge not in own and not new.issubset(edge.word)
 
-        cost = self._cost(span, self._own.__getitem__)
-        other = self._cost(span, lambda at: list(filter(is_other, self._graph.every(at))))
+        cost = self._own_cost(span)
+        other = self._cost(span, lambda at: [one for one in self._graph.every(at) if not one.kinds or is_other(one)])
         return Candidate(tuple(run), self._written_cost(span) - cost, max(0.0, other - cost))
 
     def runners_up(self, at: int) -> Iterator[Candidate]:
@@ -85,7 +86,7 @@ class _BestPath:
         for edge in sorted(close, key=close.__getitem__)[:_MOST_RUNNERS_UP]:
             span = at, edge.end
             cost = self._cost_with(edge)
-            if (margin := self._cost(span, self._own.__getitem__) - cost) > -_RUNNER_UP_BEAM:
+            if (margin := self._own_cost(span) - cost) > -_RUNNER_UP_BEAM:
                 yield Candidate((edge,), self._written_cost(span) - cost, min(margin, -1e-6))
 
     def _cost_with(self, edge: Edge) -> float:
@@ -111,7 +112,21 @@ class _BestPath:
 
     def _cost(self, span: Span, edges_at: Callable[[int], Sequence[Edge]]) -> float:
         """Of the cheapest way over a span and one word on either side."""
-        first, last = self._meeting(span)
-        first, last = max(0, first - 1), min(len(self.edges), last + 1)
+        first, last = self._around(span)
         start, end = self.edges[first].start, self.edges[last - 1].end
         return decode(self._bigrams, start, end, self._before[first], self._after[last], edges_at)[0]
+
+    def _own_cost(self, span: Span) -> float:
+        """The same, of this path."""
+        first, last = self._around(span)
+        words = [
+            self._before[first],
+            *(one.number for one in self.edges[first:last] if one.number >= 0),
+            self._after[last],
+        ]
+        pairs = sum(self._bigrams.backoffs[a] - self._bigrams.lift(a, b) for a, b in pairwise(words))
+        return self._spent[last] - self._spent[first] + pairs
+
+    def _around(self, span: Span) -> tuple[int, int]:
+        first, last = self._meeting(span)
+        return max(0, first - 1), min(len(self.edges), last + 1)

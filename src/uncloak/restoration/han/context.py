@@ -14,7 +14,7 @@ from uncloak.resources import onnx_session
 from uncloak.restoration.han.channels.characters import CharacterChannels
 from uncloak.restoration.han.lattice import SYMBOL, ConfusionSet, Lattice
 from uncloak.restoration.han.sounds import shares
-from uncloak.restoration.kinds import EMOJI, HOMOPHONE
+from uncloak.restoration.kinds import EMOJI
 
 # Stand-ins, which come first in the network's alphabet.
 PAUSE, BLANK, LETTERS, DIGITS, QUESTION = STAND_INS = ("，", "□", "a", "0", "？")
@@ -25,7 +25,7 @@ _STAND_IN = {"blank": BLANK, "a": LETTERS, "n": DIGITS, "q": QUESTION, None: PAU
 _CHARACTERS_A_WORD = 1.4
 _CHUNK, _OVERLAP = 256, 16
 _REACH, _MOST_HOMOPHONES = 8.0, 8  # how far behind the best a homophone may be, in nats, and how many are kept
-_MOST_FITTING, _ANY_CHARACTER, _SURPRISE_WEIGHT = 16, 11.0, 0.5  # for an emoji
+_MOST_READINGS, _MOST_FITTING, _ANY_CHARACTER, _SURPRISE_WEIGHT = 40, 16, 11.0, 0.5  # for an emoji
 
 
 def units(text: str) -> tuple[list[int], str]:
@@ -60,7 +60,7 @@ class ContextModel:
                     slots[0] = slots[0]._replace(options=self._repriced(slots[0].options, chances))
         for start, character, (chances, bonus) in zip(starts, read, self._read("".join(guessed)), strict=True):
             if character not in STAND_INS:
-                others, numbers = self._homophones(han.options(character))
+                others, numbers = self._homophones(han.homophones(character))
                 if others:
                     costs = -chances[numbers]
                     least = costs.min()
@@ -77,14 +77,15 @@ class ContextModel:
         surprises, meant = (self._usual - chances).clip(-6, 4), self._meant
         fitting = [self._alphabet[number] for number in chances.argpartition(-_MOST_FITTING)[-_MOST_FITTING:]]
         choices = dict.fromkeys(set(fitting).difference(STAND_INS), (_ANY_CHARACTER, EMOJI)) | options.choices
-        return ConfusionSet(
-            (one, cost + _SURPRISE_WEIGHT * (float(surprises[meant[one]]) if one in meant else 0.0), kinds)
-            for one, (cost, kinds) in sorted(choices.items())
+        priced = sorted(
+            (cost + _SURPRISE_WEIGHT * (float(surprises[meant[one]]) if one in meant else 0.0), one, kinds)
+            for one, (cost, kinds) in choices.items()
         )
+        return ConfusionSet((one, cost, kinds) for cost, one, kinds in priced[:_MOST_READINGS])
 
-    def _find_homophones(self, options: ConfusionSet) -> tuple[str, NDArray[np.intp]]:
-        """The homophones among some options that the network can propose, and their numbers."""
-        others = [one for one, (_, kinds) in options.choices.items() if kinds == HOMOPHONE and one in self._meant]
+    def _find_homophones(self, homophones: str) -> tuple[str, NDArray[np.intp]]:
+        """Those that the network can propose, and their numbers."""
+        others = [one for one in homophones if one in self._meant]
         return "".join(others), np.array([self._meant[one] for one in others], np.intp)
 
     def _read(self, text: str) -> Iterator[tuple[NDArray[np.float32], Any]]:

@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from uncloak.hanzi.segments import word_cost
 from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams
 
 HOLE = "\0"  # stands in the lattice's text for each character that must stay as it is
-_MARKS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]*"
+_MARKS = "[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]*"
 # A flag, a keycap, or any other emoji or sign, with whatever is joined to it.
 SYMBOL = (
     "[\U0001f1e6-\U0001f1ff]{2}|[0-9#*]\ufe0f?\u20e3"
     f"|[¿©®\u203c\u2049\u2100-\u2bff\u3297\u3299\U0001f000-\U0001faff]{_MARKS}(?:\u200d[\u2600-\U0001faff]{_MARKS})*"
 )
-_SINGLES = 10
+_SINGLES, _MOST_PER_SPAN = 10, 6
 
 
 class ConfusionSet:
@@ -70,9 +71,19 @@ class Edge(NamedTuple):
     places: tuple[int, ...] = ()  # where each character stood, if that is known
 
 
+def cheapest(edges: list[Edge]) -> list[Edge]:
+    """Of edges with one start, a few for each end. This bounds what a character can cost the decoder."""
+    if len(edges) <= _MOST_PER_SPAN:
+        return edges
+    ends: dict[int, list[Edge]] = defaultdict(list)
+    for edge in sorted(edges, key=attrgetter("cost")):
+        ends[edge.end].append(edge)
+    return [edge for some in ends.values() for edge in some[:_MOST_PER_SPAN]]
+
+
 @dataclass
 class Lattice:
-    """WordGraph by the position that they start at. Those for a Han character are made when they are needed."""
+    """Proposals by the position that they start at. Those for a Han character are made when they are needed."""
 
     text: str  # simplified, with letters and digits in their plain lower-case forms
     bigrams: Bigrams

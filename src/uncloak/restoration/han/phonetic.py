@@ -14,13 +14,13 @@ from uncloak.hanzi.characters import characters, sounds_of, syllables
 from uncloak.languages.packs import Weight
 from uncloak.restoration.han.bigrams import UNPAIRED
 from uncloak.restoration.han.decoder import decode
-from uncloak.restoration.han.lattice import Edge, Lattice
+from uncloak.restoration.han.lattice import Edge, Lattice, cheapest
 from uncloak.restoration.han.sounds import picking_cost
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE
 
-_LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS = 6, 4, 4, 40
+_LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS, _MOST_READINGS = 6, 4, 4, 16, 3
 _RETYPED, _RARE_SOUND = 2.0, 1.0
 _FAVOUR = {Weight.SENSITIVE: 3.5, Weight.ABUSIVE: 4.0}  # taken off a word's cost
 _PICKING_WEIGHT, _MOST_PICKING = 0.7, 4.0
@@ -59,7 +59,7 @@ class InputMethod:
         typed = [_syllables(lattice, at) for at in range(len(lattice.text))] + [[]]
 
         def edges_at(at: int) -> list[Edge]:
-            return [*graph.written(at), *self._heard(typed, at, bigrams.numbers)]
+            return [*graph.written(at), *cheapest(list(self._heard(typed, at, bigrams.numbers)))]
 
         _, path = decode(bigrams, 0, len(lattice.text), bigrams.pause, bigrams.pause, edges_at)
         return [edge for edge in path if edge.kinds]
@@ -89,9 +89,9 @@ def _syllables(lattice: Lattice, at: int) -> list[Syllables]:
     found = [Syllables(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
     found += (Syllables(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
     for slot in lattice.slots.get(at, ()):
-        for meant, (cost, kinds) in slot.options.choices.items():
-            if kinds == EMOJI:
-                found += (Syllables(slot.end, key, _PICTURE, cost) for key in _keys(sounds_of(meant)[:1]))
+        readings = sorted((cost, meant) for meant, (cost, kinds) in slot.options.choices.items() if kinds == EMOJI)
+        for cost, meant in readings[:_MOST_READINGS]:
+            found += (Syllables(slot.end, key, _PICTURE, cost) for key in _keys(sounds_of(meant)[:1]))
     return found
 
 

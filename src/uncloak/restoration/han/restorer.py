@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 from uncloak.hanzi.characters import characters
 from uncloak.hanzi.script import HAN, chinese_spans, simplified
@@ -11,7 +12,7 @@ from uncloak.languages.packs import Pack, Weight
 from uncloak.lexicon import Term
 from uncloak.restoration.decision import decision
 from uncloak.restoration.edits import Edit, Repair
-from uncloak.restoration.han.bigrams import Bigrams
+from uncloak.restoration.han.bigrams import Bigrams, read_pairs
 from uncloak.restoration.han.candidates import Candidate, find_candidates
 from uncloak.restoration.han.channels.characters import CharacterChannels
 from uncloak.restoration.han.channels.latin import LatinChannels
@@ -23,41 +24,50 @@ from uncloak.restoration.han.lattice import HOLE, Edge, Lattice
 from uncloak.restoration.han.phonetic import InputMethod
 from uncloak.restoration.han.sounds import SoundIndex
 from uncloak.restoration.han.vocabulary import Vocabulary
-from uncloak.restoration.han.word_graph import WordGraph
+from uncloak.restoration.han.word_graph import WordGraph, first_prefixes
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
 from uncloak.text.spans import Change, Span
 from uncloak.text.words import Word
 
+_WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
+
+
+class Choice(NamedTuple):
+    edge: Edge
+    shown: bool
+
 
 class HanRestorer:
-    def __init__(self, pack: Pack, terms: Iterable[Term]) -> None:
-        self._bigrams, self._context, self._respellings = _tables(pack)
-        self._vocabulary = Vocabulary(terms)
+    def __init__(self, pack: Pack, terms: Iterable[Term], bigrams: Bigrams | None = None) -> None:
+        """`bigrams` take the place of the pack's while the decision is fitted."""
+        own, self._context, self._respellings = _tables(pack)
+        self._bigrams, self._vocabulary = bigrams or own, Vocabulary(terms)
         more = frozenset("".join(self._vocabulary.custom)) - _usual_sounds().known
         self._han, self._symbols, self._latin = _channels(SoundIndex(more)) if more else _usual_channels()
+        self._first_prefixes = lru_cache(maxsize=8192)(first_prefixes)
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
         plain, traditional = _plain(text, keep), _is_traditional(text)
-        return [
-            repair.moved(start)
-            for start, end in chinese_spans(text)
-            for repair in self._repairs(text[start:end], plain[start:end], traditional)
-        ]
+        chosen = _by_window(chinese_spans(text), lambda a, b: _choose(self.candidates(text[a:b], plain[a:b]), b - a))
+        return list(self._repairs(list(chosen), text, plain, traditional))
 
-    def phonetic_reading(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> Iterator[Change]:
+    def phonetic_reading(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> list[Change]:
         """What would change if those spans were typed again from their sounds."""
         plain = _plain(text, keep)
-        for start, end in spans:
-            graph = WordGraph(self._lattice(plain[start:end]), self._han, self._vocabulary)
-            yield from ((start + edge.start, start + edge.end, edge.word) for edge in self._input_method.retype(graph))
+
+        def retyped(start: int, end: int) -> list[Choice]:
+            graph = self._graph(self._lattice(plain[start:end]))
+            return [Choice(edge, False) for edge in self._input_method.retype(graph)]
+
+        return [(edge.start, edge.end, edge.word) for edge, _ in _by_window(spans, retyped)]
 
     def candidates(self, text: str, plain: str | None = None) -> list[tuple[Candidate, Features]]:
         """Every change that the decision is asked about. They may overlap."""
         lattice = self._lattice(plain or _plain(text, ()))
         self._respellings.propose(lattice)
         self._context.rescore(lattice, self._han)
-        graph = WordGraph(lattice, self._han, self._vocabulary)
+        graph = self._graph(lattice)
         found = find_candidates(graph)
         return list(zip(found, measure(found, graph, text), strict=True))
 
@@ -71,8 +81,10 @@ class HanRestorer:
         self._latin.propose(lattice)
         return lattice
 
-    def _repairs(self, text: str, plain: str, traditional: bool) -> Iterator[Repair]:
-        chosen = _choose(self.candidates(text, plain), len(text))
+    def _graph(self, lattice: Lattice) -> WordGraph:
+        return WordGraph(lattice, self._han, self._vocabulary, self._first_prefixes)
+
+    def _repairs(self, chosen: Sequence[Choice], text: str, plain: str, traditional: bool) -> Iterator[Repair]:
         spelled = {edge.start: shown for edge, shown in chosen if edge.kinds & (PINYIN | INITIALS)}
         for edge, shown in chosen:
             # A space between two words of pinyin goes with them.
@@ -89,8 +101,20 @@ class HanRestorer:
         return bool(plain) and (not edge.word or self._vocabulary.weight(edge.word) is Weight.ABUSIVE)
 
 
-def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> list[tuple[Edge, bool]]:
-    """The changes that are kept, in order, and whether each is shown. Of two that overlap, the likelier stays."""
+def _by_window(spans: Iterable[Span], read: Callable[[int, int], list[Choice]]) -> Iterator[Choice]:
+    """Reads a long span a window at a time, which bounds memory. `read` counts offsets from its own start."""
+    for start, end in spans:
+        done = start
+        for at in range(start, end, _WINDOW):
+            first = max(start, at - _MARGIN)
+            for edge, shown in read(first, min(end, at + _WINDOW + _MARGIN)):
+                if done <= first + edge.start < at + _WINDOW:
+                    done, places = first + edge.end, tuple(first + place for place in edge.places)
+                    yield Choice(edge._replace(start=first + edge.start, end=done, places=places), shown)
+
+
+def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> list[Choice]:
+    """The changes that are kept, in order. Of two that overlap, the likelier stays."""
     if not candidates:
         return []
     fitted, taken, chosen = decision("han", Features._fields), bytearray(length), []
@@ -99,7 +123,7 @@ def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> li
         start, end = candidate.span
         if chance >= fitted.scored and not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
-            chosen += [(edge, chance >= fitted.shown) for edge in candidate.edges]
+            chosen += [Choice(edge, chance >= fitted.shown) for edge in candidate.edges]
     return sorted(chosen)
 
 
@@ -146,7 +170,7 @@ def _plain_forms() -> dict[int, str]:
 def _tables(pack: Pack) -> tuple[Bigrams, ContextModel, Respellings]:
     folder = pack.folder
     return (
-        Bigrams(folder / "pairs.npz"),
+        Bigrams(read_pairs(folder / "pairs.npz")),
         ContextModel(folder / "context.onnx"),
         Respellings(folder / "respellings.toml"),
     )

@@ -1,8 +1,7 @@
 """Puts the characters that the channels propose together into words."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from math import inf
 from operator import itemgetter
 
@@ -11,7 +10,7 @@ from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST, word_costs
 from uncloak.languages.packs import Weight
 from uncloak.restoration.han.bigrams import UNPAIRED
 from uncloak.restoration.han.channels.characters import CharacterChannels
-from uncloak.restoration.han.lattice import ConfusionSet, Edge, Lattice, Slot
+from uncloak.restoration.han.lattice import ConfusionSet, Edge, Lattice, Slot, cheapest
 from uncloak.restoration.han.vocabulary import PrefixIndex, Vocabulary
 from uncloak.restoration.kinds import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
 
@@ -20,21 +19,21 @@ _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.
 _HOPELESS = 7.0  # how much more than the written character another may cost, as a word on its own
 _SWAP = 5.0
 _TERM_AS_WRITTEN = 11.0  # so that slang is not corrected to the word that it puns on
-_REMEMBERED = 1024  # positions
 _AGAIN = 2.5  # for writing a character once more
-_MOST_PER_SPAN, _MOST_PREFIXES, _MOST_WALKS, _BEAM = 6, 30, 60, 11.0
+_MOST_PER_SPAN, _MOST_PREFIXES, _MOST_WALKS, _BEAM = 6, 30, 40, 11.0
 _SWAPS = ("10", "021", "102", "120", "201", "210", "1023", "0213", "0132", "1032", "2301", "3210")
 _ORDERS = {length: [itemgetter(*map(int, swap)) for swap in _SWAPS if len(swap) == length] for length in (2, 3, 4)}
 _CODE = re.compile(r"[ -~]*[#$%*+/=(\[|\\][ -~]*")
 
 Prefix = tuple[float, str, float, int]  # the least that a word can cost from here, its text, its cost, its kinds
+FirstPrefixes = Callable[[PrefixIndex, ConfusionSet], list[Prefix]]
 
 
 class WordGraph:
-    """The words that may start at each position of one text."""
+    """The words that may start at each position of one text. `first` is `first_prefixes`, with its owner's cache."""
 
-    def __init__(self, lattice: Lattice, han: CharacterChannels, vocabulary: Vocabulary) -> None:
-        self.lattice, self._han, self.vocabulary = lattice, han, vocabulary
+    def __init__(self, lattice: Lattice, han: CharacterChannels, vocabulary: Vocabulary, first: FirstPrefixes) -> None:
+        self.lattice, self._han, self.vocabulary, self._first = lattice, han, vocabulary, first
         self._numbers = lattice.bigrams.numbers
         self._as_written: dict[int, list[Edge]] = {}
         self._known: dict[int, list[Edge]] = {}
@@ -43,9 +42,6 @@ class WordGraph:
     def written(self, start: int) -> list[Edge]:
         """Those that change nothing."""
         if (edges := self._as_written.get(start)) is None:
-            if len(self._as_written) > _REMEMBERED:
-                for remembered in (self._as_written, self._known, self._slots):
-                    remembered.clear()
             edges = self._as_written[start] = self._written(start)
         return edges
 
@@ -70,7 +66,7 @@ class WordGraph:
         return edges
 
     def _every(self, start: int) -> list[Edge]:
-        edges = self.written(start) + [edge for edge in self.lattice.edges.get(start, ()) if edge.kinds]
+        edges: list[Edge] = []
         if self._slots_at(start, bold=True):
             for slot in self._slots_at(start, bold=False):
                 if slot.alone:
@@ -79,7 +75,8 @@ class WordGraph:
             for index in self.vocabulary.terms:
                 edges += self._walk(start, index, bold=True)
             edges += self._swapped(start)
-        return edges
+        proposed = [edge for edge in self.lattice.edges.get(start, ()) if edge.kinds]
+        return self.written(start) + proposed + cheapest(edges)
 
     def _slots_at(self, at: int, bold: bool) -> list[Slot]:
         """Unless bold, without the far-fetched slots, and without the homophones that the context rules out."""
@@ -115,7 +112,7 @@ class WordGraph:
                         if words:
                             yield from self._words(words, (*places, at), slot.end, index)
                     else:
-                        longer = _prefixes(index, slot.options)
+                        longer = self._first(index, slot.options)
                     if longer and len(walks) < _MOST_WALKS:
                         walks.append((longer, (*places, at), slot.end))
 
@@ -154,8 +151,8 @@ class WordGraph:
                     yield Edge(start, start + length, word, number, cost + _SWAP, SWAPPED)
 
 
-@lru_cache(maxsize=8192)
-def _prefixes(index: PrefixIndex, options: ConfusionSet) -> list[Prefix]:
+def first_prefixes(index: PrefixIndex, options: ConfusionSet) -> list[Prefix]:
+    """The likeliest characters for a word to start with."""
     choices = options.choices
     found = [(choices[one][0] + index.least[one], one, *choices[one]) for one in choices if one in index.least]
     return _best(found, _MOST_PREFIXES)

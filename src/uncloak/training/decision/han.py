@@ -11,10 +11,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from uncloak.errors import InputError
 from uncloak.hanzi.script import HAN
+from uncloak.hanzi.segments import SCALE, word_costs
 from uncloak.languages import pack
 from uncloak.lexicon import Term
+from uncloak.restoration.han.bigrams import Bigrams, Pairs, read_pairs
 from uncloak.restoration.han.candidates import Candidate
 from uncloak.restoration.han.features import Features
 from uncloak.restoration.han.restorer import HanRestorer
@@ -24,13 +28,14 @@ from uncloak.training.decision.han_texts import Plan, Token
 from uncloak.training.pack_texts import pack_texts
 
 _LANGUAGE = "zh"
+_ONE_SIGHTING = 1.5e-7  # about what it adds to the probability of a pair
 _BUDGETS = Budgets(shown=0.02, scored=0.15)
 # Each source's share of the texts. Those of `_HEATED` may hide abuse that nobody planted.
 _HEATED = {"cold": 5, "swsr": 2, "chbias": 1}
 _CALM = {"lccc": 5, "cped": 1, "reviews": 3, "kdconv": 1, "crosswoz": 0.5, "smilechat": 0.5}
 _OWN_HEATED, _OWN_CALM = 3, 3
 _ODDITIES: dict[Plan, float] = {
-    plans.unfamiliar: 0.45,
+    plans.unfamiliar: 0.2,
     plans.name: 0.1,
     plans.labels: 0.07,
     plans.alphanumeric: 0.07,
@@ -62,12 +67,12 @@ class Sample(NamedTuple):
 
 
 _BATCHES = [
-    Batch("clean", 8000),
+    Batch("clean", 6500),
     Batch("letters", 1500, holding="letters"),
-    Batch("slips", 1500, plans.slip),
-    Batch("terms", 4000, plans.terms(), "terms"),
-    Batch("homophones", 2000, plans.homophones),
-    Batch("emoji", 1200, plans.emoji),
+    Batch("slips", 800, plans.slip),
+    Batch("terms", 5000, plans.terms(), "terms"),
+    Batch("homophones", 2400, plans.homophones),
+    Batch("emoji", 1600, plans.emoji),
     Batch("any kind", 1600, plans.any_kind),
     Batch("one word", 1200, plans.one_word),
     Batch("spelled out", 120, plans.spelled_out),
@@ -123,9 +128,9 @@ def _example(sample: Sample, candidates: Sequence[tuple[Candidate, Features]]) -
             new = [one in plain for one in candidate.word if one not in text[start:end]]
             right.append(2 * sum(new) >= len(new) if new else candidate.word in plain)
         elif features.conventional and not features.runner_up:
-            continue
+            right.append(True)  # the writer's own disguise, in a form that is listed
         elif sample.heated and features.abusive and not features.runner_up:
-            continue  # the writer's own disguise, as likely as not
+            continue  # likewise, as likely as not
         else:
             right.append(False)
         rows.append(features)
@@ -162,4 +167,17 @@ def _read(path: Path) -> list[str]:
 
 @cache
 def _restorer(terms: tuple[str, ...]) -> HanRestorer:
-    return HanRestorer(pack(_LANGUAGE), map(Term, terms))
+    return HanRestorer(pack(_LANGUAGE), map(Term, terms), _unseen())
+
+
+@cache
+def _unseen() -> Bigrams:
+    """The table of pairs, less what one text added to each. It was counted on the very texts that are read here.
+
+    With the whole table, their rarest pairs would all seem familiar, and the decision would distrust new text.
+    """
+    keys, lifts, backoffs = read_pairs(pack(_LANGUAGE).folder / "pairs.npz")
+    costs, first, second = np.array(list(word_costs().values())), keys >> 16, keys & 0xFFFF
+    backed_off = np.exp(-costs[first] - backoffs[first] / SCALE - costs[second])
+    left = np.maximum(1.0, np.exp(lifts / SCALE) - _ONE_SIGHTING / backed_off)
+    return Bigrams(Pairs(keys, (SCALE * np.log(left)).round().astype(np.uint8), backoffs))

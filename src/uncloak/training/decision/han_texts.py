@@ -42,7 +42,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def unfamiliar(text: list[Token], rng: Random) -> list[Token]:
-    """Other words here and there. The tables were counted on these very texts, and find them too easy to read."""
+    """Other words here and there. Text that is hard to read is no disguise."""
     return [_plain(common_word(rng)) if HAN.match(one.plain) and rng.random() < 0.12 else one for one in text]
 
 
@@ -170,11 +170,13 @@ _TERMS = [
 
 
 def throughout(changes: Sequence[cloaks.Transformation], rates: tuple[float, float]) -> Plan:
-    """A share of all words, mostly in one way."""
+    """A share of all words, mostly in one way. Some writers disguise a word alike each time."""
 
     def plan(text: list[Token], rng: Random) -> list[Token]:
         ways, rate = rng.choices(changes, k=rng.choice([1, 1, 1, 3])), rng.uniform(*rates)
-        return [_disguised(one, rng.choice(ways), rng) if rng.random() < rate else one for one in text]
+        new = [_disguised(one, rng.choice(ways), rng) if rng.random() < rate else one for one in text]
+        habits = dict(zip(text, new, strict=True))
+        return [habits[one] for one in text] if rng.random() < 0.5 else new
 
     return plan
 
@@ -205,7 +207,7 @@ def spelled_out(text: list[Token], rng: Random) -> list[Token]:
     return [Token(new, one.plain) if HAN.match(one.plain) else one for new, one in zip(spaced, text, strict=True)]
 
 
-homophones = throughout([cloaks.homophone], (0.15, 0.45))
+homophones = throughout([cloaks.homophone] * 3 + [half(cloaks.homophone)], (0.15, 0.5))
 any_kind = throughout(_ANY_WORD, (0.15, 0.6))
 
 

@@ -42,6 +42,7 @@ class CharacterChannels:
         self._sounds = sounds
         self.options = lru_cache(maxsize=4096)(self._options)
         self.narrowed = lru_cache(maxsize=8192)(self._narrow)
+        self.homophones = lru_cache(maxsize=4096)(self._homophones)
         self._unlike = lru_cache(maxsize=4096)(self._no_homophones)
         self._joined = lru_cache(maxsize=4096)(self._join)
         self._repeated = lru_cache(maxsize=256)(self._repeat)
@@ -88,6 +89,9 @@ class CharacterChannels:
 
     def _narrow(self, character: str, homophones: str) -> ConfusionSet:
         return self.options(character).only(self._unlike(character).union(homophones))
+
+    def _homophones(self, character: str) -> str:
+        return "".join(one for one, (_, kinds) in self.options(character).choices.items() if kinds == HOMOPHONE)
 
     def _no_homophones(self, character: str) -> frozenset[str]:
         return frozenset(one for one, (_, kinds) in self.options(character).choices.items() if kinds != HOMOPHONE)

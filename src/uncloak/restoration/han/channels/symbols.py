@@ -56,8 +56,8 @@ class SymbolChannels:
 
     def _symbol(self, lattice: Lattice, start: int, end: int) -> None:
         text = lattice.text
-        symbol = bare(text[start:end])
-        again = bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
+        symbol = _bare(text[start:end])
+        again = _bare(text[max(0, 2 * start - end) : start]) == symbol or text.startswith(text[start:end], end)
         cost = (
             (_AS_FEELING if _EXPRESSIVE.match(symbol) else _AS_EMOJI)
             - again
@@ -120,6 +120,11 @@ def _between(lattice: Lattice, start: int, end: int, spelled_out: bool) -> None:
             lattice.slots[at].append(Slot(at + 1, _masked(), alone=False, for_terms=True))
             if at + 1 < end:
                 lattice.add(at + 1, end, BREAK, word_cost(BREAK))
+
+
+def _bare(symbol: str) -> str:
+    """A keycap's frame means nothing around another emoji."""
+    return bare(symbol) if symbol[:1].isascii() else bare(symbol).replace("\u20e3", "")
 
 
 def _within_word(text: str, start: int, end: int) -> bool:
