@@ -2,10 +2,11 @@ import subprocess
 import sys
 
 import pytest
-from uncloak.scorers.bilingual import language_parts
 
 import uncloak
 from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.routing import language_parts
+from uncloak.survey import Survey
 
 CALM = "今天天气很好，我们下午去公园散步，顺便买了一些水果。晚上回家做饭，然后看了一部电影。"
 
@@ -49,6 +50,33 @@ def test_harmless_text_is_not_flagged(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        '<p>你好，<a href="#">朋友</a></p><ul><li>一</li></ul>',
+        "在循环里调用 sb.append(s) 就可以了",
+        "在循环里调用sb.append(s)就可以了",
+        "为什么`sb.append(s)`会报错？",
+        "方案a和方案b都可以",
+    ],
+)
+def test_markup_code_and_labels_are_neither_changed_nor_flagged(text):
+    result = uncloak.score(text)
+    assert (result.restoration.text, result.terms, result.language) == (text, (), "zh")
+    assert result.scores["TOXICITY"] < 0.5
+
+
+def test_the_scorer_sees_labels_as_they_are_written():
+    seen = []
+    uncloak.Shield(lambda texts: [seen.append(text) or 0.0 for text in texts]).score("方案a和方案b都可以")
+    assert seen == ["方案a和方案b都可以"]
+
+
+@pytest.mark.parametrize("form", ["<p>{}</p><ul><li>一</li></ul>", "`{}`", "sb.append(s) {}", "https://a.org/{}"])
+def test_markup_code_and_links_hide_nothing(form):
+    assert toxicity(form.format("你这个没脑子的废雾")) > 0.5
+
+
+@pytest.mark.parametrize(
     ("old", "new"), [("你這個沒腦子的廢物", "你这个没脑子的废物"), ("這裡天氣很好", "这里天气很好")]
 )
 def test_traditional_scores_as_simplified(old, new):
@@ -77,7 +105,7 @@ opened = []
 sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
 import uncloak
 uncloak.Shield(terms=["free coins"]).score(sys.argv[1])
-print(any("uncloak/languages/zh/" in path for path in opened))
+print(any("uncloak/languages/zh/" in path and not path.endswith(("pack.toml", "model.json")) for path in opened))
 """
     for text, loaded in (("you are an 1d!0t 😂, café", "False"), ("你好", "True")):
         assert subprocess.check_output([sys.executable, "-c", program, text], text=True).strip() == loaded
@@ -85,5 +113,5 @@ print(any("uncloak/languages/zh/" in path for path in opened))
 
 def test_a_signature_in_chinese_brings_no_scraps_of_english_with_it():
     text = "Welcome! (See WP:MOS; FAQ.) I hope that you like the place: type ~~~~; cf. (sb) 小明 (talk)"
-    assert language_parts(text)["zh"] == "小明"
-    assert language_parts("I do not like this at all 你是 sb")["zh"].split() == ["你是", "sb"]
+    assert language_parts(Survey(text))["zh"] == "小明"
+    assert language_parts(Survey("I do not like this at all 你是 sb"))["zh"].split() == ["你是", "sb"]

@@ -3,6 +3,7 @@
 import random
 from itertools import pairwise, product
 from math import inf
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,12 +11,12 @@ import pytest
 from uncloak import Shield
 from uncloak.hanzi.segments import SCALE
 from uncloak.resources import CHINESE
+from uncloak.restoration.han import restorer
 from uncloak.restoration.han.bigrams import UNPAIRED, Bigrams, read_pairs
 from uncloak.restoration.han.decoder import decode
 from uncloak.restoration.han.lattice import Edge
 
 BIGRAMS = Bigrams(read_pairs(CHINESE / "pairs.npz"))
-CALM, OLD_CALM = "今天天气很好，我们去公园散步。" * 3, "今天天氣很好，我們去公園散步。" * 3
 
 
 def test_lifts_are_those_of_the_table():
@@ -45,16 +46,15 @@ def test_a_stretch_that_no_path_crosses_has_no_reading():
     assert decode(BIGRAMS, 0, 2, 0, 0, lambda at: [Edge(at, at + 3, "", 5, 1.0)]) == (inf, [])
 
 
-@pytest.mark.parametrize(
-    ("text", "guessed"),
-    [
-        ("海上飘着一根浮木", ["海上飘着一根父母"]),
-        (CALM + "海上飘着一根浮木", []),
-        (CALM + "你真是个出生", [CALM + "你真是个畜生"]),
-        (OLD_CALM + "你真是個出生", [OLD_CALM + "你真是個畜生"]),
-    ],
-)
-def test_doubted_guesses_are_scored_if_they_are_dense_or_one_is_a_term(text, guessed):
+@pytest.mark.parametrize(("text", "guess"), [("你这个废雾", "你这个废物"), ("你這個廢霧", "你這個廢物")])
+@pytest.mark.parametrize(("chance", "shown", "scored"), [(0.9, True, True), (0.4, False, True), (0.1, False, False)])
+def test_two_thresholds_sort_a_guess(monkeypatch, text, guess, chance, shown, scored):
+    def probabilities(rows):
+        return [chance * (row.abusive and not row.runner_up) for row in rows]
+
+    fitted = SimpleNamespace(probabilities=probabilities, shown=0.6, scored=0.2)
+    monkeypatch.setattr(restorer, "decision", lambda *_: fitted)
     seen = []
-    Shield(lambda batch: [seen.append(one) or 0.0 for one in batch]).score(text)
-    assert seen == [text, *guessed]
+    result = Shield(lambda batch: [seen.append(one) or 0.0 for one in batch]).score(text)
+    assert result.restoration.text == (guess if shown else text)
+    assert set(seen) == ({text, guess} if scored else {text})

@@ -6,8 +6,9 @@ import pytest
 
 from uncloak import Shield
 from uncloak.attacks.chinese import cloak
+from uncloak.restoration.han.restorer import HanRestorer
 
-DENSE = "妮闷这群百吃镇逃厌"  # the lattice takes 百吃 for 白吃, which is a word too
+DENSE = "妮闷这群百吃镇逃厌"
 
 
 def seen(text, **options):
@@ -20,7 +21,11 @@ def spotting(word):
     return lambda texts: [float(word in text) for text in texts]
 
 
-def test_the_scorer_hears_a_term_that_the_restoration_misses():
+def test_the_scorer_hears_a_term_that_the_restoration_misses(monkeypatch):
+    found = HanRestorer.candidates
+    monkeypatch.setattr(
+        HanRestorer, "candidates", lambda *given: [one for one in found(*given) if "痴" not in one[0].word]
+    )
     result = Shield(spotting("白痴")).score(DENSE)
     assert "白痴" not in result.restoration.text
     assert (result.scores["TOXICITY"], result.scored_text) == (1.0, "你们这群白痴真讨厌")
@@ -48,6 +53,6 @@ def test_what_is_allowed_is_not_heard():
 def test_only_han_characters_are_retyped():
     rng = random.Random(0)
     for seed in range(15):
-        kept = rng.choice(["https://a.org/百吃", "@百吃_9", "2026", "(*^o^*)"])
+        kept = rng.choice(["https://a.org/baichi", "@baichi_9", "2026", "(*^o^*)"])
         first, second = (cloak(plain, ["homophone"], seed, 0.9) for plain in ("你们这群笨蛋", "真是没用的废物"))
         assert all(kept in version for version in seen(f"{first} {kept} {second}"))

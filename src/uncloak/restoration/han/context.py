@@ -81,7 +81,7 @@ class ContextModel:
             (cost + _SURPRISE_WEIGHT * (float(surprises[meant[one]]) if one in meant else 0.0), one, kinds)
             for one, (cost, kinds) in choices.items()
         )
-        return ConfusionSet((one, cost, kinds) for cost, one, kinds in priced[:_MOST_READINGS])
+        return ConfusionSet(((one, cost, kinds) for cost, one, kinds in priced[:_MOST_READINGS]), reused=False)
 
     def _find_homophones(self, homophones: str) -> tuple[str, NDArray[np.intp]]:
         """Those that the network can propose, and their numbers."""

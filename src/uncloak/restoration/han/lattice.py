@@ -23,9 +23,10 @@ _SINGLES, _MOST_PER_SPAN = 10, 6
 class ConfusionSet:
     """The characters that something may stand for, each with its cost and its kinds of disguise."""
 
-    __slots__ = ("_ranked", "characters", "choices", "singles")
+    __slots__ = ("_ranked", "characters", "choices", "reused", "singles")
 
-    def __init__(self, groups: Iterable[tuple[Iterable[str], float, int]]) -> None:
+    def __init__(self, groups: Iterable[tuple[Iterable[str], float, int]], reused: bool = True) -> None:
+        self.reused = reused  # if not, it is for one place of one text, and no cache should keep it
         self.choices: dict[str, tuple[float, int]] = {}
         for characters, cost, kinds in sorted(groups, key=lambda group: -group[1]):
             self.choices |= dict.fromkeys(characters, (cost, kinds))

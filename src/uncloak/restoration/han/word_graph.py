@@ -91,7 +91,7 @@ class WordGraph:
     def _singles(self, start: int, slot: Slot) -> Iterator[Edge]:
         choices, words, cost_of = slot.options.choices, slot.options.singles, self.vocabulary.cost
         if lone := self.vocabulary.lone & slot.options.characters:
-            words = words + [word for word in lone if not choices[word][1] & INITIALS]
+            words = words + [word for word in sorted(lone) if not choices[word][1] & INITIALS]
         hopeless = _HOPELESS + (cost_of(self.lattice.text[start]) or inf) if slot.end == start + 1 else inf
         for word in words:
             cost, kinds = choices[word]
@@ -112,7 +112,7 @@ class WordGraph:
                         if words:
                             yield from self._words(words, (*places, at), slot.end, index)
                     else:
-                        longer = self._first(index, slot.options)
+                        longer = (self._first if slot.options.reused else first_prefixes)(index, slot.options)
                     if longer and len(walks) < _MOST_WALKS:
                         walks.append((longer, (*places, at), slot.end))
 

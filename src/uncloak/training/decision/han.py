@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -29,7 +29,8 @@ from uncloak.training.pack_texts import pack_texts
 
 _LANGUAGE = "zh"
 _ONE_SIGHTING = 1.5e-7  # about what it adds to the probability of a pair
-_BUDGETS = Budgets(shown=0.02, scored=0.15)
+_BUDGETS = Budgets(shown=0.06, scored=0.25)
+_DENSE, _DENSE_WEIGHT = 3, 3  # disguises that make a text dense, and how many times each of them then counts
 # Each source's share of the texts. Those of `_HEATED` may hide abuse that nobody planted.
 _HEATED = {"cold": 5, "swsr": 2, "chbias": 1}
 _CALM = {"lccc": 5, "cped": 1, "reviews": 3, "kdconv": 1, "crosswoz": 0.5, "smilechat": 0.5}
@@ -89,7 +90,14 @@ def refit(data: Path) -> None:
 
 
 def _fit(examples: Sequence[Example]) -> None:
-    fit(Features._fields, examples, _BUDGETS, hidden=(48, 24), epochs=24).write("han")
+    fit(Features._fields, map(_weighted, examples), _BUDGETS, hidden=(48, 24), epochs=24).write("han")
+
+
+def _weighted(example: Example) -> Example:
+    """In a text that is full of disguises, to miss one is worse than to guess wrong."""
+    found = list(compress(example.rows, example.right))
+    more = found * (_DENSE_WEIGHT - 1) if len(found) >= _DENSE else []
+    return example._replace(rows=[*example.rows, *more], right=[*example.right, *[True] * len(more)])
 
 
 def samples(data: Path) -> Iterator[Sample]:
@@ -134,7 +142,8 @@ def _example(sample: Sample, candidates: Sequence[tuple[Candidate, Features]]) -
         else:
             right.append(False)
         rows.append(features)
-    return Example(rows, right, not sample.terms and all(token.written == token.plain for token in sample.tokens))
+    planted = any(token.written != token.plain for token in sample.tokens)
+    return Example(rows, right, clean=not (sample.terms or planted or any(right)))
 
 
 def _excerpt(texts: Sequence[str], rng: Random) -> str:

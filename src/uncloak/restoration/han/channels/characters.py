@@ -106,8 +106,8 @@ class CharacterChannels:
         return ConfusionSet(([other], cost + _REPEAT, kinds | REPEAT) for other, (cost, kinds) in choices.items())
 
 
-def _parts(character: str) -> set[str]:
-    return set(simplified(characters().splits.get(character, "")).translate(_ONE_RADICAL)) - {" "}
+def _parts(character: str) -> list[str]:
+    return sorted(set(simplified(characters().splits.get(character, "")).translate(_ONE_RADICAL)) - {" "})
 
 
 @cache
