@@ -114,13 +114,13 @@ def _by_window(spans: Iterable[Span], read: Callable[[int, int], list[Choice]]) 
 
 
 def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> list[Choice]:
-    """The changes that are kept, in order. Of two that overlap, one shown on the best path stays, else the likelier."""
+    """The changes that are kept, in order. Of two that overlap, abuse on the best path stays, else the likelier."""
     if not candidates:
         return []
     fitted, taken, chosen = decision("han", Features._fields), bytearray(length), []
     chances = fitted.probabilities([features for _, features in candidates])
     ranked = [
-        (chance >= fitted.shown and not features.runner_up, chance, candidate)
+        (chance >= fitted.shown and features.abusive and not features.runner_up, chance, candidate)
         for chance, (candidate, features) in zip(chances, candidates, strict=True)
     ]
     for _, chance, candidate in sorted(ranked, key=lambda one: one[:2], reverse=True):
