@@ -6,10 +6,10 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from uncloak.restoration.english.language import english
 
 import uncloak
 from uncloak import Shield
+from uncloak.languages import pack
 from uncloak.shield import NoShield
 
 GLYPHS = {"a": "4@а", "e": "3е", "i": "1!і", "o": "0ο", "s": "5$", "t": "7+", "l": "1|", "u": "vü", "c": "(с"}
@@ -109,9 +109,14 @@ def test_any_text_is_scored_and_censored(text):
     assert all(after in (before, "*") for before, after in zip(text, censored, strict=True))
 
 
-@given(st.randoms(use_true_random=False))
-def test_ordinary_words_come_back_unchanged(rng):
-    words = [word for word, cost in english().dictionary.items() if cost < 11 and len(word) > 4]
+@pytest.fixture(scope="module")
+def words():
+    table = pack("en").words
+    return sorted(word for word in table.keys if len(word) > 4 and word.isalpha() and table.cost(word) < 11)
+
+
+@given(rng=st.randoms(use_true_random=False))
+def test_ordinary_words_come_back_unchanged(words, rng):
     text = " ".join(
         rng.choice([str.lower, str.title, str.upper])(rng.choice(words)) + rng.choice(["", "", ",", "."])
         for _ in range(12)
@@ -133,10 +138,14 @@ def test_the_scorer_does_not_change_the_restoration(text):
     assert Shield(lambda texts: [0.5] * len(texts)).score(text).restoration == uncloak.restore(text)
 
 
-@pytest.mark.parametrize("text", ["cl;;ass", "id<a title='you; idiot; '>iom", "you are st.upid cl;;ass"])
+@pytest.mark.parametrize("text", ["cl;;ass", "you are st.upid cl;;ass"])
 def test_a_restoration_that_swallows_abuse_does_not_lower_the_score(text, keywords):
     assert uncloak.restore(text).edits
     assert Shield(keywords).score(text).scores["TOXICITY"] == 0.95
+
+
+def test_a_tag_inside_a_word_is_still_read(keywords):
+    assert Shield(keywords).score("id<a title='you; idiot; '>iom").scores["TOXICITY"] == 0.95
 
 
 @given(st.sampled_from(["blak", "womn", "kil", "d*e", "deathto"]), st.sampled_from(CALM))

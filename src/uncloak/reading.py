@@ -18,7 +18,7 @@ _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)|\b[A-Z])
 _BEFORE, _AFTER = re.compile(r"(?<!\S)[_*~^|`-]++$"), re.compile(r"[_*~^|`;,.-]++(?=[!?]*+(?:\s|$))")
 _NO_PUNCTUATION = re.compile(r"[_*~^|`-]|[;,]{2}")
 _JOINT = re.compile(r"(?<=[A-Za-z])[.,;/_*+](?=[A-Za-z])")  # as in "you.morons"
-_MOST_CLUTTER = 8
+_MOST_CLUTTER, _BARE_TAG = 8, 10  # characters
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,14 @@ class Reading:
         return splice(self.text, [*changes, *cut, *((start, end, "") for start, end in self.hidden)])
 
     def _with_telling_tags(self) -> str:
-        """A tag that holds prose, a term or a guess stays."""
+        """A tag that holds prose, a term or a guess stays, and so does a long one inside a word."""
         guesses = [(r.edit.start, r.edit.end, r.edit.replacement) for r in self.repairs if not r.shown]
         terms = Spans((match.start, match.end) for match, _ in self.found)
         inside = Spans(tag[:2] for tag in self.tags)
-        marked = Spans(span for span in (*terms.all, *(guess[:2] for guess in guesses)) if inside.hold(*span))
+        edits = Spans((repair.edit.start, repair.edit.end) for repair in self.repairs if repair.shown)
+        swallowed = (tag[:2] for tag in self.tags if tag.end - tag.start > _BARE_TAG and edits.hold(*tag[:2]))
+        spans = (*terms.all, *(guess[:2] for guess in guesses), *swallowed)
+        marked = Spans(span for span in spans if inside.hold(*span))
         silent = [
             tag
             for tag in self.tags
@@ -102,7 +105,7 @@ class Reading:
         return sorted(found)
 
     def sentences(self) -> Iterator[Span]:
-        """Spans of the original that hold more than space. None ends inside an edit, a tag, a term or an allowed phrase."""
+        """Spans that hold more than space. None ends inside an edit, a tag, a term or an allowed phrase."""
         edits = [(repair.edit.start, repair.edit.end) for repair in self.repairs]
         whole = Spans(
             [

@@ -33,7 +33,7 @@ class Survey:
     def __init__(self, text: str, declared: str | None = None) -> None:
         self.text, self.declared = text, declared
         self.tags = markup.tags(text)
-        self.links = addresses.links(blanked(text, (tag[:2] for tag in self.tags if not tag.seen.strip())))
+        self.links = addresses.links(blanked(text, [tag[:2] for tag in self.tags if not tag.seen.strip()]))
 
     @cached_property
     def code(self) -> Spans:
@@ -111,4 +111,6 @@ class Survey:
     @property
     def languages(self) -> list[str]:
         """Every language that some of the text may be in, the likeliest first."""
+        if len(self.passages) == 1:
+            return [self.passages[0].language]
         return list(dict.fromkeys(one.language for one in sorted(self.passages, key=lambda one: not one.likeliest)))

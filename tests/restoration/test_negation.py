@@ -1,6 +1,6 @@
 import pytest
 
-from uncloak.lexicon import english_terms
+from uncloak.languages import pack
 from uncloak.restoration.negation import neutralise
 
 
@@ -65,5 +65,5 @@ def test_a_negation_that_takes_nothing_back_stays(text, scheme):
     "frame", ["you are not {}", "you are not a {}", "I don't {}", "nobody is a {}", "not a dumb {}"]
 )
 def test_slurs_and_threats_are_never_neutralised(frame):
-    terms = english_terms()["slur"] + english_terms()["threat"]
+    terms = pack("en").terms["slur"] + pack("en").terms["threat"]
     assert [term for term in terms if term not in neutralise(frame.format(term), "remove")] == []

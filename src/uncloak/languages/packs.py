@@ -30,7 +30,8 @@ class Sources(BaseModel, extra="forbid", frozen=True):
 
     wordfreq: dict[str, float] = {}  # each of wordfreq's lists, with its share of the language
     spelling: Literal["simplemma", "symspell"] | None = None  # tells words from common misspellings
-    corpus: dict[str, str] = {}  # each file of the data folder, with the column that marks abuse, if any
+    # Each file of the data folder, with the column that marks abuse, if any, or with whether its rows are abusive.
+    corpus: dict[str, str | bool] = {}
     words: int = 200_000
 
 

@@ -1,4 +1,4 @@
-"""Restores a text as its survey says: each passage by its language's engine, and what is no prose for the scorer alone."""
+"""Restores each passage by its language's engine, and what is no prose for the scorer alone."""
 
 import html
 import re
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from uncloak.restoration.han.restorer import HanRestorer
 
 _FILLER = "\u2063"  # invisible: it stands for the characters of a tag inside a word
-_CHARACTERS = re.compile(f"{BY_CHARACTER.pattern}{{2,}}")
+_CHARACTERS = re.compile(f"{BY_CHARACTER.pattern}(?:{BY_CHARACTER.pattern}+|(?<![A-Za-z0-9].)(?![A-Za-z0-9]))")
 _CHUNK, _ASCII = re.compile(r"\S{3,}"), re.compile(r"[ -~]+")
 _PART = re.compile(r"[\w$@!*|]{3,24}")  # of a link or a tag
 _EARSHOT = 120  # characters
@@ -59,7 +59,9 @@ class Restorer:
             found = self._alphabetic_repairs(survey, blanked(text, [*keep, *survey.links, *survey.pictures], WALL))
         for language in _han_languages(survey):
             found = _joined(found, self._han_engine(language).repair(text.replace(WALL, " "), _not_han(survey, keep)))
-        found = [*_placed(survey, found), *self._in_asides(survey, Spans(keep))]
+        found = list(_placed(survey, found)) if found else []
+        if survey.links or survey.tags:
+            found += self._in_asides(survey, Spans(keep))
         return _apart(found) if len(found) > 1 else found
 
     def phonetic_reading(self, survey: Survey, keep: Sequence[Span], repairs: Sequence[Repair]) -> list[Change]:
@@ -102,30 +104,31 @@ class Restorer:
     def _in_asides(self, survey: Survey, keep: Spans) -> Iterator[Repair]:
         """Abuse in a link or inside a tag is restored for the scorer."""
         for start, end in (*survey.links, *((start, end) for start, end, _ in survey.tags if end - start > 12)):
-            odd = (found for found in _PART.finditer(survey.text, start, end) if not found[0].isalpha())
-            for part, repair in ((part, one) for part in odd for one in self.engine(DEFAULT).repair(part[0], True)):
-                moved = repair.moved(part.start())
-                if repair.shown and repair.weight == Weight.ABUSIVE and not keep.meet(moved.edit.start, moved.edit.end):
-                    yield replace(moved, sure=False, shown=False)
+            odd = (part for part in _PART.finditer(survey.text, start, end) if not part[0].isalpha())
+            found = (one.moved(part.start()) for part in odd for one in self.engine(DEFAULT).repair(part[0], True))
+            for repair in (one for one in found if one.shown and one.weight == Weight.ABUSIVE):
+                if not keep.meet(repair.edit.start, repair.edit.end):
+                    yield replace(repair, sure=False, shown=False)
 
 
 def tasks(survey: Survey, text: str) -> Iterator[Task]:
     """Each passage in its own language. Then, in any other that it may be in and in the default one, what is left."""
-    hosts = [one for one in survey.passages if one.likeliest and one.language not in _han_languages(survey)]
     spaced = text if text.isascii() else _CHARACTERS.sub(lambda run: " " * len(run[0]), text)
+    if survey.languages == [DEFAULT]:
+        yield Task(DEFAULT, 0, spaced, False)
+        return
+    han = _han_languages(survey)
+    hosts = [one for one in survey.passages if one.likeliest and one.language not in han]
     for start, end, language, _ in hosts:
         if language in packs():
             yield Task(
                 language, start, (spaced if pack(language).settings.spacing == "words" else text)[start:end], False
             )
-    if all(one.language == DEFAULT for one in survey.passages):
-        return
     hosts = [one for one in hosts if one.language not in packs() or pack(one.language).settings.spacing == "words"]
     left = blanked(spaced, (span for one in hosts for span in _ordinary_words(spaced, *one[:3])), WALL)
     guests = {(start, end, language) for start, end, language, likeliest in survey.passages if not likeliest}
-    for start, end, language in sorted(
-        guests | {(one.start, one.end, DEFAULT) for one in hosts if one.language != DEFAULT}
-    ):
+    guests |= {(one.start, one.end, DEFAULT) for one in hosts if one.language != DEFAULT}
+    for start, end, language in sorted(guests, key=lambda guest: (guest[2] == DEFAULT, guest)):
         if language in packs() and pack(language).settings.engine == "alphabetic":
             if pack(language).settings.spacing != "words":
                 yield Task(language, start, text[start:end], True)
@@ -215,9 +218,14 @@ def _apart(repairs: list[Repair]) -> list[Repair]:
     return kept
 
 
+def is_in_name(survey: Survey, start: int) -> bool:
+    """The "@" of what looks like a mention may be a letter: `@sshole` is a disguise, and `@1d10t` a name."""
+    return survey.text[start] != "@" and survey.names.meet(start, start + 1)
+
+
 def _placed(survey: Survey, repairs: Sequence[Repair]) -> Iterator[Repair]:
     """Fits repairs to the text as it is written. In code or a name, one is for the scorer alone, if it matters."""
-    text, floor = survey.text, 0
+    text, floor, links = survey.text, 0, Spans(survey.links)
     tags = {at: tag for tag in survey.tags for at in (tag.start, tag.end - 1)} if repairs else {}
     for repair, following in pairwise([*repairs, None]):
         assert repair
@@ -235,16 +243,10 @@ def _placed(survey: Survey, repairs: Sequence[Repair]) -> Iterator[Repair]:
         repair = replace(repair, edit=edit)
         if html.unescape(original) == edit.replacement and not edit.replacement.isascii():
             continue  # as HTML may write café
-        # The "@" of what looks like a mention may be a letter: `@sshole` is a disguise, and `@1d10t` a name.
-        named = survey.names.meet(start, end) and original[0] != "@"
         abusive = repair.weight == Weight.ABUSIVE
         between_characters = _FILLER in repair.edit.original and HAN.search(original) and not repair.weight
-        if (
-            named
-            or survey.code.meet(start, end)
-            or (survey.quoted.hold(start, end) and not abusive)
-            or any(start >= a and end <= b for a, b in survey.links)
-        ):
+        technical = survey.code.meet(start, end) or links.hold(start, end) or is_in_name(survey, start)
+        if technical or (survey.quoted.hold(start, end) and not abusive):
             if abusive or (repair.shown and repair.weight >= Weight.SENSITIVE and "glued" not in found):
                 yield replace(repair, sure=False, shown=False)
         elif not between_characters:

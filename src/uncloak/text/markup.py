@@ -8,8 +8,8 @@ from typing import NamedTuple
 from uncloak.text.spans import Span
 
 _INLINE = frozenset(
-    "a abbr b big cite code color del em font i ins kbd mark q s size small span spoiler strike strong sub sup tt u url "  # noqa: SIM905
-    "wbr".split()
+    "a abbr b big cite code color del em font i ins kbd mark q s size small span spoiler strike strong sub sup "  # noqa: SIM905
+    "tt u url wbr".split()
 )
 _BLOCK = frozenset(
     "article blockquote body br center dd div dl dt h1 h2 h3 h4 h5 h6 head hr html img li list ol p pre quote section "  # noqa: SIM905
@@ -21,7 +21,7 @@ _MARKUP = re.compile(
     r"""<(?P<end>/?)(?P<name>[a-z][a-z0-9:-]{0,30})(?P<rest>(?:\s[^<>]{0,1000})?/?)>
     | \[(?P<bb_end>/?)(?P<bb_name>[a-z]{1,12})(?P<bb_rest>=[^\[\]]{0,300})?\]
     | <!--[^>]{0,1000}--> | <!doctype[^<>]{0,200}>
-    | §[0-9a-fk-or](?![0-9]*(?:[\s.(]|$))
+    | §(?:[a-fk-or]|[0-9](?![0-9]*(?:[\s.(]|$)))
     | &(?:\#[0-9]{1,7}|\#x[0-9a-f]{1,6}|[a-z]{2,12});""",
     re.VERBOSE | re.I,
 )
@@ -40,7 +40,9 @@ class Tag(NamedTuple):
 
 def tags(text: str) -> list[Tag]:
     """An unknown name makes a tag only if it is closed somewhere, or has an attribute with a value."""
-    matches = list(_MARKUP.finditer(text)) if any(sign in text for sign in "<[&§") else []
+    if not ("<" in text or "[" in text or "&" in text or "§" in text):
+        return []
+    matches = list(_MARKUP.finditer(text))
     closed = {(match["name"] or match["bb_name"]).lower() for match in matches if match["end"] or match["bb_end"]}
     found = []
     for match in matches:

@@ -35,6 +35,8 @@ def splice(text: str, changes: Iterable[Change]) -> str:
 
 def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     """The text with `filler` for each character in the spans, so that offsets hold."""
+    if not spans:
+        return text
     parts, done = [], 0
     for start, end in sorted(spans):
         if end > (start := max(start, done)):

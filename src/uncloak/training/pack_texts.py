@@ -30,4 +30,10 @@ def pack_texts(pack: Pack, data: Path) -> Iterator[Text]:
         with gzip.open(data / name, "rt", encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 if row.get("language", pack.code) == pack.code:
-                    yield Text(row["text"], row[column] == "1" if column else None, False)
+                    yield Text(row["text"], _is_toxic(row, column), False)
+
+
+def _is_toxic(row: dict[str, str], column: str | bool) -> bool | None:
+    if isinstance(column, bool):
+        return column
+    return row[column] == "1" if column else None

@@ -18,7 +18,7 @@ import marisa_trie
 import numpy as np
 
 from uncloak.errors import InputError
-from uncloak.languages import packs, tables
+from uncloak.languages import DEFAULT, packs, tables
 from uncloak.languages.packs import REPORTED, Pack
 from uncloak.languages.tables import LISTED, SCALE
 from uncloak.resources import OTHER_LANGUAGES
@@ -33,6 +33,7 @@ _ADDRESS = re.compile(r"https?://\S+|[@#]\w+|\[[A-Z]+\]|&#?\w+;")
 _TRIPLE = re.compile(r"(.)\1\1")
 _PROFILE_WORDS, _OTHERS_WORDS, _WORDS_FOR_LETTERS = 15_000, 5_000, 40_000
 _COMMON_COST = 12.9  # a word this frequent is a word, whether or not the spelling list has it
+_LOAN = 1.5e-6
 _SMOOTHING, _ALPHABET = 0.2, 30
 
 
@@ -72,11 +73,14 @@ def _costs(pack: Pack, counts: Counter[str]) -> dict[str, float]:
     """The commonest words first. The pack's own texts have the share of the language that wordfreq's lists leave."""
     sources, shares = pack.settings.sources, Counter[str]()
     for language, weight in sources.wordfreq.items():
-        shares.update({word: weight * share for word, share in _frequencies(language).items()})  # type: ignore[misc]
+        shares.update({word: weight * share for word, share in _frequencies(language).items()})
     each = (1 - sum(sources.wordfreq.values())) / max(1, counts.total())
     # A word that was seen once may be a slip or a disguise, unless there is nothing else to go by.
     least = 2 if each * counts.total() < 0.5 else 1
-    shares.update({word: each * (count - 0.8) for word, count in counts.items() if each and count >= least})  # type: ignore[misc]
+    # Loan words are as frequent as the lists say: a few texts' topics would make them marks of the language.
+    loans = {word for word, share in shares.items() if share > _LOAN and len(word) > 3} if least == 1 else ()
+    own = {word: count for word, count in counts.items() if count >= least and word not in loans}
+    shares.update({word: each * (count - 0.8) for word, count in own.items() if each})
     if not shares:
         raise InputError(f"{pack.folder} has no words: give it written/*.tsv, or sources in pack.toml")
     return {word: max(0.5, -math.log(share)) for word, share in shares.most_common(sources.words)}
@@ -99,8 +103,8 @@ def _loaded(units: Sequence[list[str]], texts: Sequence[Text]) -> list[str]:
     for words, text in zip(units, texts, strict=True):
         counts[text.toxic].update(set(words))
     ratio = counts[True].total() / max(1, counts[False].total())
-    frequent = (word for word, count in counts[True].items() if count >= 8 and len(word) > 2 and "'" not in word)
-    return sorted(word for word in frequent if counts[True][word] > 2.5 * ratio * (counts[False][word] + 1))
+    frequent = (word for word, count in counts[True].items() if count >= 5 and len(word) > 2 and "'" not in word)
+    return sorted(word for word in frequent if counts[True][word] > 2 * ratio * (counts[False][word] + 1))
 
 
 def _pairs(units: Sequence[list[str]]) -> dict[str, int]:
@@ -140,6 +144,8 @@ def main() -> None:
     parser.add_argument("codes", nargs="*", metavar="CODE", help=" ".join(alphabetic))
     parser.add_argument("--data", type=Path, default=Path(), help="the folder of the files that pack.toml names")
     given = parser.parse_args()
+    if len(given.codes) == 1 and given.codes[0] not in packs() and Path(given.codes[0]).is_dir():
+        given.codes, given.data = [DEFAULT], Path(given.codes[0])  # a folder alone stands for `en --data FOLDER`
     if unknown := set(given.codes) - set(alphabetic):
         parser.error(f"{min(unknown)} is no alphabetic pack: a pack is a folder in languages/ with a pack.toml")
     try:

@@ -1,196 +1,148 @@
-"""Gathers the candidate edits of a text, and weighs each against its rivals. Most words pass at one lookup."""
+"""Gathers the candidate edits of a text: those inside an odd chunk, and those that join it to its neighbours."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, compress, count
 from operator import add, not_
 
 from uncloak.languages.packs import Weight
-from uncloak.restoration.alphabetic.channels import Channels
-from uncloak.restoration.alphabetic.features import Surroundings, features
-from uncloak.restoration.alphabetic.search import Candidate, Search
+from uncloak.restoration.alphabetic.channels import Channels, in_word
+from uncloak.restoration.alphabetic.search import Candidate, Inside, Search
 from uncloak.restoration.alphabetic.triage import Depth, Triage
 from uncloak.restoration.alphabetic.vocabulary import Vocabulary
-from uncloak.restoration.alphabetic.written import TOKEN
 from uncloak.text.memo import Memo
+from uncloak.text.spans import Span
 from uncloak.text.words import PUNCTUATION
 
 _CHUNK = re.compile(r"\S+")
+_FAINT = re.compile(r"\W?\d[\d\W]{0,6}|\w?(\w)\1\w?\W?")  # a short number, or a short word with a doubled letter
 _MOST_PIECES, _WIDEST_GAP, _LONGEST = 24, 4, 400
-_OUTRANKED = -6.0  # the margin under which a candidate is not worth a decision
-_CLEAR = 3.0  # a gain that shows a disguise
-_BESIDE, _NEAR = 3, 40  # characters
-_MOST_RIVALS = 5
-
-Weighed = tuple[Candidate, Sequence[float]]  # with its features
+# What stands for a chunk among a text's words, if it is not one word. An odd chunk has "".
+_NUMBER, _HARMLESS = "\0", "\1"
 
 
 class Candidates:
+    """Most chunks pass at one lookup."""
+
     def __init__(self, vocabulary: Vocabulary, glyphs: Mapping[str, Iterable[str]]) -> None:
-        self.vocabulary, self._pack = vocabulary, vocabulary.pack
-        channels = Channels(self._pack, glyphs, "".join(vocabulary.custom))
-        self._search = Search(channels, vocabulary)
-        triage = Triage(vocabulary, sorted(channels.stand_ins), chain.from_iterable(glyphs.values()))
-        self._plain, self._depths = triage.plain, Memo(triage.depth, 1 << 13)
-        self._inside = Memo(lambda chunk: self._search.within(chunk, self._depths[chunk]), 1 << 13)
+        self._vocabulary, self._pack = vocabulary, vocabulary.pack
+        self._channels = Channels(self._pack, glyphs, "".join(vocabulary.custom))
+        self._search = Search(self._channels, vocabulary)
+        self._triage = Triage(vocabulary, sorted(self._channels.stand_ins), chain.from_iterable(glyphs.values()))
+        recent = lru_cache(maxsize=8)  # a memo keeps no long chunk, and one text asks about each several times
+        self._words, self._depths = Memo(self._word, 1 << 16), Memo(recent(self._triage.depth), 1 << 13)
+        self._inside = Memo(recent(lambda chunk: self._search.within(chunk, self._depths[chunk])), 1 << 13)
         self._beams = Memo(lambda chunk: self._search.within(chunk, Depth.JOINED).beams or [], 1 << 10)
 
-    def __call__(self, text: str, guest: bool = False) -> list[Weighed]:
-        """A `guest` language is read only for its terms."""
+    def __call__(self, text: str) -> list[Candidate]:
         chunks = text.split()
-        words = list(map(self._plain.__getitem__, chunks))
-        odd = set(compress(count(), map(not_, words)))
-        found = list(self._found(text, chunks, words, odd))
-        found = _credible([one for one in found if not guest or one.match.weight >= Weight.SENSITIVE], text)
-        if not found:
+        words = list(map(self._words.__getitem__, chunks))
+        # Plain words join only into terms.
+        opens_term = map(self._vocabulary.term_openings.__contains__, map(add, words, words[1:]))
+        firsts = {at for at in compress(count(), opens_term) if self._spell_term(words, at)}
+        if all(words) and not firsts:
             return []
-        margins = _margins(found, [one.gain for one in found])
-        best = [one for one, margin in zip(found, margins, strict=True) if margin > 0]
-        found = [one for one, margin in zip(found, margins, strict=True) if margin > _OUTRANKED]
-        ends, starts = [one.end for one in best], [one.start for one in best]
-        fits, gains, near = [], [], []
-        for one in found:
-            before, after = best[: bisect_right(ends, one.start)][-3:], best[bisect_left(starts, one.end) :][:3]
-            fit, as_written = self._fit(text, one, before, after)
-            fits.append(fit)
-            gains.append(one.gain + fit - as_written)
-            gaps = [(max(other.start - one.end, one.start - other.end), other.gain) for other in before + after]
-            near.append(
-                [min(20, max((gain for gap, gain in gaps if gap <= reach), default=0)) for reach in (_BESIDE, _NEAR)]
-            )
-        unknown = sum(chunks[at].isalpha() and chunks[at].islower() for at in odd) / (len(chunks) + 3)
-        weighed = []
-        for one, gain, margin, fit, (beside, nearby) in zip(
-            found, gains, _margins(found, gains), fits, near, strict=True
-        ):
-            alone = len(text) - (one.end - one.start) < 3
-            around = Surroundings(min(gain, 30), max(-10, min(margin, 15)), fit, beside, nearby, unknown, guest, alone)
-            weighed.append((one, features(text, one, around, self.vocabulary)))
-        return weighed
-
-    def _found(self, text: str, chunks: list[str], words: list[str], odd: set[int]) -> Iterator[Candidate]:
-        """Those inside each odd chunk, and those that join it to its neighbours. Plain words join only into terms."""
-        depths = {at: self._depths[chunks[at]] for at in odd}
-        inside = {
-            at: self._inside[chunks[at]]
-            for at, depth in depths.items()
-            if depth
-            or Depth.WILD in (depths.get(at - 1), depths.get(at + 1))
-            or (len(chunks[at]) < 5 and chunks[at][0] in "$#(")
-        }
-        found = [(at, one) for at, some in inside.items() for one in some.candidates]
-        cut = compress(count(), map(self.vocabulary.term_openings.__contains__, map(add, words, words[1:])))
-        firsts = {at for at in cut if words[at] and words[at + 1]} | {at - back for at in inside for back in range(3)}
-
-        def readings(at: int) -> Sequence[str]:
-            return inside[at].readings if at in inside else words[at : at + 1] if at not in odd else ()
-
-        joining = [
-            at
-            for at in firsts
-            if at >= 0
-            and (self._may_join(readings(at), readings(at + 1)) or (at in inside and _is_spelled_out(chunks, at)))
-        ]
-        spans = [chunk.span() for chunk in _CHUNK.finditer(text)] if found or joining else []
-        yield from (one.moved(spans[at][0]) for at, one in found)
-        for first in joining:
-            origin, done = spans[first]
-            beams = (inside[first].beams if first in inside else None) or self._beams[chunks[first]]
-            spelled_out = first in inside and _is_spelled_out(chunks, first)
-            for last in range(first + 1, min(first + _MOST_PIECES, len(chunks))):
-                start, end = spans[last]
-                spelled_out &= len(chunks[last].rstrip(PUNCTUATION)) < 3
-                if not beams or start - done > _WIDEST_GAP or end - origin > _LONGEST:
-                    break
-                if not spelled_out and not self._may_join(
-                    [state[1] for beam in beams for state in beam], readings(last)
-                ):
-                    break
-                part, joined = text[origin:end], list[Candidate]()
-                moved = (
-                    self._search.onward(part, done - origin, len(part), beam, len(part) * spelled_out, joined)
-                    for beam in beams
-                )
-                beams, done = list(filter(None, moved)), end
-                plain = odd.isdisjoint(range(first, last + 1))
-                yield from (one.moved(origin) for one in joined if not plain or one.match.weight >= Weight.SENSITIVE)
-
-    def _may_join(self, firsts: Sequence[str], seconds: Sequence[str]) -> bool:
-        """A quick test of whether a word starts with some letters, and goes on with some others."""
-        opens = self.vocabulary.opens
+        inside = self._opened(chunks, words)
+        near = {at - back for at in inside for back in (0, 1)} - {-1, len(chunks) - 1}
+        firsts.update(at for at in near if self._may_start(chunks, words, at))
+        if not firsts and not any(some.candidates for some in inside.values()):
+            return []
+        spans = [chunk.span() for chunk in _CHUNK.finditer(text)]
+        found = [one.moved(spans[at][0]) for at, some in inside.items() for one in some.candidates]
         for first in firsts:
-            for second in seconds if len(seconds) == 1 or opens[first] else ():
+            found += self._joined(text, chunks, spans, words, inside, first)
+        return found
+
+    def _word(self, chunk: str) -> str:
+        if word := self._triage.plain(chunk):
+            return word
+        depth = self._depths[chunk]
+        if depth is Depth.NUMBER:
+            return _NUMBER
+        if not any(map(in_word, chunk)) and not self._channels.may_spell(chunk):
+            return _HARMLESS
+        if depth is not Depth.WORDS or self._inside[chunk].candidates:
+            return ""
+        core = chunk.strip(PUNCTUATION)
+        if not core.isalpha():
+            return _HARMLESS
+        word = self._pack.fold(core)
+        return word if len(word) > 7 or (len(word) > 3 and not core.islower()) else ""  # else, maybe a piece of one
+
+    def _spell_term(self, words: Sequence[str], first: int) -> bool:
+        joined = words[first]
+        for word in words[first + 1 : first + _MOST_PIECES] if joined else ():
+            if not word or (joined := joined + word) not in self._vocabulary.term_openings:
+                return not word and joined != words[first]
+            if joined in self._vocabulary.terms:
+                return True
+        return False
+
+    def _opened(self, chunks: Sequence[str], words: Sequence[str]) -> dict[int, Inside]:
+        """The odd chunks, and beside a disguise, those that are faintly odd."""
+        inside = {at: self._inside[chunks[at]] for at in compress(count(), map(not_, words))}
+        beside = [at + side for at in inside if self._depths[chunks[at]] is Depth.WILD for side in (-1, 1)]
+        for at in beside:
+            if 0 <= at < len(words) and _FAINT.fullmatch(chunks[at]):
+                inside[at] = self._inside[chunks[at]]
+        return inside
+
+    def _readings(self, chunks: Sequence[str], words: Sequence[str], at: int) -> Sequence[str]:
+        if words[at] == _NUMBER and len(chunks[at]) > 3:
+            return ()
+        return (words[at],) if words[at] > _HARMLESS else self._inside[chunks[at]].readings
+
+    def _may_start(self, chunks: Sequence[str], words: Sequence[str], at: int) -> bool:
+        return _is_spelled_out(chunks, at) or self._may_go_on(self._readings(chunks, words, at), chunks, words, at + 1)
+
+    def _joined(
+        self,
+        text: str,
+        chunks: Sequence[str],
+        spans: Sequence[Span],
+        words: Sequence[str],
+        inside: Mapping[int, Inside],
+        first: int,
+    ) -> Iterator[Candidate]:
+        """The words that start in one chunk and end in a later one."""
+        origin, done = spans[first]
+        beams = (inside[first].beams if first in inside else None) or self._beams[chunks[first]]
+        spelled_out = _is_spelled_out(chunks, first)
+        for last in range(first + 1, min(first + _MOST_PIECES, len(chunks))):
+            start, end = spans[last]
+            spelled_out &= len(chunks[last].rstrip(PUNCTUATION)) < 3
+            if not beams or start - done > _WIDEST_GAP or end - origin > _LONGEST:
+                return
+            so_far = [state[1] for beam in beams for state in beam]
+            if not spelled_out and not self._may_go_on(so_far, chunks, words, last):
+                return
+            part, found = text[origin:end], list[Candidate]()
+            bold = len(part) * spelled_out
+            moved = [self._search.onward(part, done - origin, len(part), beam, bold, found)[0] for beam in beams]
+            beams, done, plain = list(filter(None, moved)), end, all(words[first : last + 1])
+            if plain:
+                found = [one for one in found if one.match.weight >= Weight.SENSITIVE]
+            elif not spelled_out and "".join(chunks[first : last + 1]).isalpha():  # spaces alone prove little
+                found = [one for one in found if one.match.weight or self._pack.words.is_listed(one.match.words[0])]
+            yield from (one.moved(origin) for one in found)
+
+    def _may_go_on(self, firsts: Sequence[str], chunks: Sequence[str], words: Sequence[str], at: int) -> bool:
+        """A quick test of whether a word starts with some letters, and goes on in a chunk."""
+        opens, seconds = self._vocabulary.opens, self._readings(chunks, words, at)
+        # A long disguise has more readings than are kept, so a term is given the benefit of the doubt.
+        wild = not words[at] and len(chunks[at]) > 4 and self._depths[chunks[at]] is Depth.WILD
+        for first in firsts:
+            if wild and len(first) > 1 and opens[first] == 2:
+                return True
+            for second in seconds if first and opens[first] else ():
                 if opens[first + second] or (second[:1] == first[-1:] and opens[first + second[1:]]):
                     return True
         return False
 
-    def _fit(self, text: str, one: Candidate, before: list[Candidate], after: list[Candidate]) -> tuple[float, float]:
-        """How well the reading goes with the words on either side, and how well what is written does."""
-        fold, lift = self._pack.fold, self._pack.pairs.lift
-        left = fold("".join(text[max(0, one.start - 24) : one.start].split()[-1:]))
-        right = fold("".join(text[one.end : one.end + 24].split()[:1])).rstrip(PUNCTUATION)
-        if before and one.start - before[-1].end < 2:
-            left = before[-1].match.words[-1]
-        if after and after[0].start - one.end < 2:
-            right = after[0].match.words[0]
-        written = [fold(token[0]) for token in TOKEN.finditer(text, one.start, min(one.end, one.start + 40))]
-        fit, as_written = (sum(map(lift, (left, *some), (*some, right))) for some in (one.match.words, written[:4]))
-        return max(-8, min(fit, 10)), as_written
-
 
 def _is_spelled_out(chunks: Sequence[str], first: int) -> bool:
     """Whether a row of single letters starts here. It may be a misspelling, so it is read though it starts no word."""
-    short = [len(chunk) < 3 for chunk in chunks[first : first + 3]]
-    return short == [True] * 3 and not (first and len(chunks[first - 1]) == 1 and chunks[first - 1] not in "aAI")
-
-
-def _credible(found: list[Candidate], text: str) -> list[Candidate]:
-    """The best few readings of each span, by its end. A number is a word only beside a clear disguise."""
-    by_span: dict[tuple[int, int], dict[tuple[str, ...], Candidate]] = {}
-    for one in sorted(found, key=lambda one: -one.gain):
-        if len(rivals := by_span.setdefault((one.end, one.start), {})) < _MOST_RIVALS:
-            rivals.setdefault(one.match.words, one)
-    numbers = {span for span in by_span if text[span[1] : span[0]].strip(" .,:/-").replace(" ", "").isdecimal()}
-    clear = {
-        edge
-        for span, rivals in by_span.items()
-        if span not in numbers and next(iter(rivals.values())).gain > _CLEAR
-        for edge in span
-    }
-    return [
-        one
-        for (end, start), rivals in sorted(by_span.items())
-        if (end, start) not in numbers
-        or not clear.isdisjoint((*range(start - _BESIDE, start), *range(end, end + _BESIDE + 1)))
-        for one in rivals.values()
-    ]
-
-
-def _margins(found: Sequence[Candidate], gains: Sequence[float]) -> list[float]:
-    """For candidates in order of their ends: how much the best reading of the text gains by each one's being in it."""
-    if len(found) == 1:
-        return list(gains)
-    by_start = sorted(range(len(found)), key=lambda at: found[at].start)
-    ends, starts = [one.end for one in found], [found[at].start for at in by_start]
-    up_to, onward = [0.0], [0.0] * (len(found) + 1)  # the most that is gained by the first so many, and by the rest
-    for one, gain in zip(found, gains, strict=True):
-        up_to.append(max(up_to[-1], up_to[bisect_right(ends, one.start)] + gain))
-    for place, at in reversed(list(enumerate(by_start))):
-        onward[place] = max(onward[place + 1], onward[bisect_left(starts, found[at].end)] + gains[at])
-    totals = [
-        up_to[bisect_right(ends, one.start)] + gain + onward[bisect_left(starts, one.end)]
-        for one, gain in zip(found, gains, strict=True)
-    ]
-    margins = []
-    for at, (one, total) in enumerate(zip(found, totals, strict=True)):
-        if total < up_to[-1] - 1e-6:
-            margins.append(total - up_to[-1])
-        else:
-            rivals = (
-                other
-                for other in range(bisect_right(ends, one.start), min(len(found), at + 40))
-                if other != at and found[other].start < one.end
-            )
-            margins.append(min([gains[at], *(total - totals[other] + 1e-6 for other in rivals)]))
-    return margins
+    lengths = list(map(len, chunks[first : first + 3]))
+    after_letter = first and len(chunks[first - 1]) == 1 and chunks[first - 1] not in "aAI"
+    return len(lengths) == 3 and max(lengths) < 3 and sum(lengths) < 5 and not after_letter

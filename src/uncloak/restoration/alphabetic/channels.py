@@ -25,12 +25,13 @@ class Move(IntEnum):
     LOOKALIKE, FAR_LOOKALIKE, DRAWN, OTHER_LETTER, OTHER_SCRIPT, STYLED, ACCENT = range(7)
     REPEAT, TRIPLE, INVISIBLE, MARKUP, STAR_MASK, OTHER_MASK = range(7, 13)
     SPACE, DOT, HYPHEN, APOSTROPHE, UNDERSCORE, STAR, COMMA, SLASH, SYMBOL, DIGIT, PICTURE, DOUBLED = range(13, 25)
+    OWN_ACCENT = 25  # on a letter of the language itself
 
 
 # Each move's kind of disguise, and its cost in nats. The costs only steer the search: the decision is fitted.
-_MOVES = {
+_MOVES: dict[int, dict[Move, float]] = {
     kinds.LOOKALIKE: {Move.LOOKALIKE: 2, Move.FAR_LOOKALIKE: 4.5, Move.DRAWN: 2.5, Move.OTHER_LETTER: 3},
-    kinds.ACCENT: {Move.ACCENT: 2},
+    kinds.ACCENT: {Move.ACCENT: 2, Move.OWN_ACCENT: 5},
     kinds.REPEAT: {Move.REPEAT: 2.5, Move.TRIPLE: 1},
     kinds.INVISIBLE: {Move.INVISIBLE: 0.3},
     kinds.MARKUP: {Move.MARKUP: 1},
@@ -156,19 +157,24 @@ class Channels:
             (glyph, letter)
             for some in self._glyphs.values()
             for glyph, letter, move in some
-            if move is Move.OTHER_LETTER or (len(glyph) == 1 and glyph in pack.settings.letters)
+            if move is Move.OTHER_LETTER or set(glyph) <= set(pack.settings.letters)
         }
         # Letters in a row that can stand only for themselves, so that the search takes them in one step.
         own = "".join(one for one in pack.settings.letters if sum(len(arc.glyph) == 1 for arc in self.arcs[one]) == 1)
         drawn = "|".join(re.escape(arc.glyph) for one in own for arc in self.arcs[one] if len(arc.glyph) > 1) or "(?!)"
         self.inert = re.compile(rf"(?:(?!{drawn})([{own}])(?!\1))+" if own else "(?!)")
 
+    def may_spell(self, symbols: str) -> bool:
+        """Whether a run of symbols is at all like a letter, or a short word."""
+        usual = (arc for one in set(symbols) for arc in self.arcs[one] if arc.cost < COSTS[Move.FAR_LOOKALIKE])
+        return any(arc.letters not in (NOTHING, ANY_LETTER, "'") and arc.glyph in symbols for arc in usual)
+
     def _arcs(self, character: str) -> list[Arc]:
         readings = [*self._glyphs.get(character, ()), *self._as_filler(character)]
         own = self._pack.fold(character)
         if not character.isascii():
             if (base := unicodedata.normalize("NFD", own)[0]) != own and base in self._letters:
-                readings.append((character, base, Move.ACCENT))
+                readings.append((character, base, Move.OWN_ACCENT if own in self._letters else Move.ACCENT))
             for twin, move in latin_twins(character) if own not in self._letters else ():
                 inner = [
                     (glyph, letter) for glyph, letter, how in self._glyphs.get(twin, ()) if how != Move.FAR_LOOKALIKE
@@ -181,7 +187,7 @@ class Channels:
         arcs += [
             arc._replace(letters=letter, cost=arc.cost + 0.5)
             for arc in arcs
-            if arc.tally not in (tally(Move.FAR_LOOKALIKE), tally(Move.ACCENT))
+            if arc.tally not in map(tally, (Move.FAR_LOOKALIKE, Move.ACCENT, Move.OWN_ACCENT))
             for letter in self._accented.get(arc.letters, ())
         ]
         foreign = (one for one in self._accented.get(own, ()) if one not in self._pack.settings.letters)

@@ -21,7 +21,6 @@ class Surroundings(NamedTuple):
     fit: float  # with the words on either side
     disguise_beside: float  # the greatest gain of an edit that adjoins it
     disguise_near: float
-    unknown_share: float  # of the text's other words
     guest: bool  # the language is not the passage's own
     alone: bool  # it is all the text
 
@@ -35,6 +34,7 @@ class Word(NamedTuple):
     sensitive: bool
     abusive: bool
     pieces: float
+    pieces_fit: float
     stray_letters: float
     longest_term: float
     tight_cuts: float  # between pieces, where nothing was written
@@ -70,6 +70,7 @@ class Source(NamedTuple):
     longest_common_token: float
     holds_the_word: bool
     rarest_token: float
+    tokens_fit: float  # how well its first two tokens go together, as "e" and "mail" do
 
 
 class Edges(NamedTuple):
@@ -127,6 +128,7 @@ def _word(candidate: Candidate, vocabulary: Vocabulary) -> Word:
         sensitive=weight >= Weight.SENSITIVE,
         abusive=weight >= Weight.ABUSIVE,
         pieces=min(len(words) - 1, 4),
+        pieces_fit=max(map(vocabulary.pack.pairs.lift, words, words[1:]), default=0),
         stray_letters=min(sum(map(len, strays)), 8) if cuts else 0,
         longest_term=min(max(len(word) * (vocabulary.weight(word) == weight) for word in words), 8) if cuts else 0,
         tight_cuts=min(sum(places[cut] - places[cut - 1] == 1 for cut in cuts), 3),
@@ -169,6 +171,7 @@ def _source(source: str, words: Sequence[str], vocabulary: Vocabulary) -> Source
         longest_common_token=min(max(len(key) * table.is_common(key) for key in keys), 6),
         holds_the_word=len(source) > len(words[0]) and words[0] in keys,
         rarest_token=min(max(costs), 20),
+        tokens_fit=max(0, vocabulary.pack.pairs.lift(*keys[:2])) if len(keys) > 1 else 0,
     )
 
 

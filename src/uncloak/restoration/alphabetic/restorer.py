@@ -1,4 +1,4 @@
-"""Restores a language that parts its words by spaces: the decision picks among the candidates, and they become edits."""
+"""Restores a language that parts its words by spaces: the candidates that the decision picks become edits."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, groupby, pairwise
@@ -9,6 +9,7 @@ from uncloak.restoration import kinds
 from uncloak.restoration.alphabetic.candidates import Candidates
 from uncloak.restoration.alphabetic.channels import KINDS, Move, counts
 from uncloak.restoration.alphabetic.features import FEATURES
+from uncloak.restoration.alphabetic.rivals import Weighed, weigh
 from uncloak.restoration.alphabetic.search import Candidate
 from uncloak.restoration.alphabetic.vocabulary import Guess, Vocabulary
 from uncloak.restoration.alphabetic.written import has_odd_case
@@ -22,7 +23,12 @@ _GUESSED = kinds.SPELLING | kinds.MASK | kinds.GLUED
 class AlphabeticRestorer:
     def __init__(self, pack: Pack, terms: Iterable[Term], glyphs: Mapping[str, Iterable[str]]) -> None:
         self._pack, self._vocabulary = pack, Vocabulary(pack, terms)
-        self.candidates = Candidates(self._vocabulary, glyphs)
+        self._candidates = Candidates(self._vocabulary, glyphs)
+
+    def candidates(self, text: str, guest: bool) -> list[Weighed]:
+        """Every edit that the decision is asked about. They may overlap."""
+        found = self._candidates(text)
+        return weigh(text, found, self._vocabulary, guest) if found else []
 
     def repair(self, text: str, guest: bool = False) -> list[Repair]:
         """The repairs of a text, in order. A `guest` language is read only for its terms."""
@@ -64,7 +70,8 @@ class AlphabeticRestorer:
                 end = max(places[last - 1] + 1, start + len(source[start:end].rstrip("_-.&+*/")))
             letters = "".join(filter(str.isalpha, source[start:end]))
             if len(word) == last - first and not has_odd_case(letters):
-                word = self._as_written(source, word, places[first:last])
+                written = self._as_written(source, word, places[first:last])
+                word = word if has_odd_case(written) else written
             if (len(letters) > 1 and letters.isupper()) or word in self._pack.settings.capitals:
                 word = word.upper()
             elif source[start].isupper() and not has_odd_case(letters) and not word[0].isupper():

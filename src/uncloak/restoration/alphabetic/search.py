@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from heapq import nlargest
 from typing import NamedTuple
 
 from uncloak.languages.packs import Weight
@@ -20,13 +21,15 @@ Beam = list[State]
 
 _ROOM = (4, 9, 12)  # in a beam: for letters that start no word, that start one, and that start a term
 _MOST_GUESSED = 4  # of the states at a word's end
+_MOST_ABREAST, _OVERLAP, _MOST_CANDIDATES = 2, 6, 80
 _TOO_COSTLY, _LONGEST = 80.0, 64
-_HOPELESS = -3.0  # the gain under which a reading is not worth a decision
+_HOPELESS = -3.0  # the gain under which a reading is not worth a decision, and half that for a lone glyph
 _EDIT, _NUMBER = 3.0, 7.0
+_LOAN_WORD = 15.0  # the cost under which a word with a foreign accent is meant so, as "naïve" is
 _REPEAT, _TRIPLE, _DOUBLED, _ACCENT = map(tally, (Move.REPEAT, Move.TRIPLE, Move.DOUBLED, Move.ACCENT))
-_STAR = tally(Move.STAR_MASK)
+_STAR, _OTHER_MASK = tally(Move.STAR_MASK), tally(Move.OTHER_MASK)
 _PHRASING = sum(0xFF * tally(move) for move in (Move.SPACE, Move.COMMA, Move.APOSTROPHE))
-_DIGITS = re.compile(r"[0-9]{1,12}")
+_DIGITS, _RUN = re.compile(r"[0-9]{1,12}"), re.compile(r"(.)\1+")
 
 
 class Candidate(NamedTuple):
@@ -72,17 +75,27 @@ class Search:
                 if len(letters) > 2 and (guesses := self._vocabulary.guesses[letters]):
                     found += self._read_as(chunk, word.end(), words[-1], guesses)
         if depth is Depth.WORDS:
-            return Inside(found, None, [word[1] for word in words[:1] + words[-1:]])
+            ends = [word[1] for word in words[:1] + words[-1:]]
+            return Inside(found, None, list({*ends, *(_RUN.sub(r"\1", word) for word in ends)}))
+        reaches: list[int] = []  # of the earlier starts' beams. Only a few may run far over any one character.
         for number, start in enumerate(self._starts(chunk)):
+            reaches = [reach for reach in reaches if reach > start + _OVERLAP]
+            if len(reaches) >= _MOST_ABREAST and not self._opens_term(chunk, start):
+                continue
             # Only the first starts may guess across symbols, or a long chunk would be read over and over.
             bold = start + _LONGEST if depth != Depth.JOINED and number < 3 else -1
-            if beam := self.onward(chunk, start, len(chunk), [(0.0, "", 0, (), False)], bold, found):
-                beams.append(beam)
+            beam, reach = self.onward(chunk, start, len(chunk), [(0.0, "", 0, (), False)], bold, found)
+            beams += [beam] * bool(beam)
+            reaches.append(reach if bold < 0 or reach > bold else start)
+        if len(found) > (most := _MOST_CANDIDATES + len(chunk) // 4):
+            found = nlargest(most, found, key=lambda one: one.gain + _EDIT * one.match.weight)
         readings = dict.fromkeys(state[1] for beam in [words[:1], *beams[:3]] for state in beam)
         return Inside(found, beams[:3], [*readings, *[""] * (not any(map(in_word, chunk)))])
 
-    def onward(self, text: str, start: int, stop: int, beam: Beam, bold: int, found: list[Candidate]) -> Beam:
-        """Moves a beam from `start` to `stop`, and adds the words that end on the way to `found`.
+    def onward(
+        self, text: str, start: int, stop: int, beam: Beam, bold: int, found: list[Candidate]
+    ) -> tuple[Beam, int]:
+        """Moves a beam from `start` toward `stop`, and says how far it got. Words that end on the way go to `found`.
 
         Letters that start no word may still be a misspelling, so a few are kept up to the position `bold`.
         """
@@ -103,26 +116,33 @@ class Search:
             if beam and at > start and (at == stop or _may_end(text, at)):
                 found += self._candidates(text, at, beam, at <= bold)
             if at >= stop:
-                return beam
+                return beam, at
             if beam:
                 self._follow(beam, text, at, ahead)
-        return []
+        return [], at
 
     def _starts(self, chunk: str) -> Iterator[int]:
         if chunk.isalpha() and len(chunk) < _LONGEST:
             yield 0
             return
         number = _DIGITS.match(chunk)
+        coloured = len(chunk) > 4 and chunk[:2] in COLOUR_CODES and chunk[0] in chunk[2:]
         for at, character in enumerate(chunk):
             before = chunk[at - 1] if at else " "
-            free = not in_word(before) and before != character
+            free = not in_word(before) and before != character and not (coloured and at < 2)
             parted = free or (number and at == number.end()) or chunk[max(0, at - 2) : at] in COLOUR_CODES
-            if (parted or at % _LONGEST == 0) and any(arc.letters for arc in self._arcs[character]):
+            if (parted or (at and at % _LONGEST == 0 and before != character)) and any(
+                arc.letters for arc in self._arcs[character]
+            ):
                 yield at
+
+    def _opens_term(self, chunk: str, start: int) -> bool:
+        letters = "".join(filter(str.isalpha, chunk[start : start + 4 * _OVERLAP]))[:3]
+        return chunk[start].isalpha() and self._vocabulary.pack.fold(letters) in self._vocabulary.term_openings
 
     def _pruned(self, beam: Beam, guesses: int) -> Beam:
         opens = self._vocabulary.opens
-        if len(beam) == 1:
+        if len(beam) == 1 and beam[0][0] < _TOO_COSTLY:
             return beam if (guesses and ANY_LETTER not in beam[0][1]) or opens[beam[0][1]] else []
         room, seen, kept = [guesses, *_ROOM[1:]], set(), []
         for state in sorted(beam):
@@ -137,29 +157,20 @@ class Search:
     def _follow(self, beam: Beam, text: str, at: int, ahead: dict[int, Beam]) -> None:
         character = text[at]
         again = at > 0 and text[at - 1].lower() == character.lower()
-        run = (
-            1
-            + again
-            + (again and text[at - 2 : at - 1] == text[at - 1]) * (1 + (text[at - 3 : at - 2] == text[at - 1]))
-        )
+        run = 2 + _same_before(text, at - 1) if again else 1
         for glyph, letter, extra, move in self._arcs[character]:
             if len(glyph) > 1 and not text.startswith(glyph, at):
                 continue
+            if move == _OTHER_MASK and not (text[at - 1 : at].isalpha() if character.isdecimal() else beam[0][1]):
+                continue  # only a star hides a first letter, and a number hides none
             moves = ahead.setdefault(at + len(glyph), [])
             for cost, letters, total, places, may_end in beam:
                 if letter == NOTHING:
                     if not letters:
                         continue
                     if again and (not may_end or move == _ACCENT):  # the length of a run is free
-                        moves.append(
-                            (
-                                cost + COSTS[Move.DOUBLED] * (run == 2),
-                                letters,
-                                total + _DOUBLED * (run == 2),
-                                places,
-                                may_end,
-                            )
-                        )
+                        price, step = (COSTS[Move.DOUBLED], _DOUBLED) if run == 2 else (0, 0)
+                        moves.append((cost + price, letters, total + step, places, may_end))
                     else:
                         moves.append((cost + extra, letters, total + move, places, may_end and move == _ACCENT))
                     continue
@@ -171,15 +182,8 @@ class Search:
                     if run < 3 or not may_end:
                         moves.append((cost + extra + COSTS[Move.REPEAT], letters, total + move + _REPEAT, places, True))
                     else:
-                        moves.append(
-                            (
-                                cost + COSTS[Move.TRIPLE] * (run == 3),
-                                letters,
-                                total + _TRIPLE * (run == 3),
-                                places,
-                                True,
-                            )
-                        )
+                        price, step = (COSTS[Move.TRIPLE], _TRIPLE) if run == 3 else (0, 0)
+                        moves.append((cost + price, letters, total + step, places, True))
 
     def _candidates(self, text: str, end: int, beam: Beam, bold: bool) -> Iterator[Candidate]:
         known, guesses = self._vocabulary.known, self._vocabulary.guesses
@@ -192,21 +196,25 @@ class Search:
         cost, letters, total, places, _ = state
         before, after = numbers = _numbers(text, places[0], end)
         source, first = text[places[0] : end], places[0] - before
+        if total == _ACCENT and self._vocabulary.words.cost(self._vocabulary.pack.fold(source)) < _LOAN_WORD:
+            matches = [match for match in matches if match.weight >= Weight.SENSITIVE]
         for match in matches:
-            if _is_change(source, match, total, bool(before or after)):
-                gain = (
-                    self._written[text[first : end + after]]
-                    - cost
-                    - match.cost
-                    - _EDIT
-                    - _NUMBER * bool(before or after)
-                )
-                if gain > _HOPELESS:
+            if _is_change(source, match, total, any(numbers)):
+                gain = self._written[text[first : end + after]] - cost - match.cost - _EDIT - _NUMBER * any(numbers)
+                if gain > _HOPELESS * (2 if len(text) < 3 else 1):
                     relative = tuple([place - first for place in places])
                     yield Candidate(first, end + after, match, gain, cost, total, letters, relative, numbers)
 
 
+def _same_before(text: str, at: int) -> int:
+    """How many copies of a character stand before it, up to two."""
+    before = text[max(0, at - 2) : at]
+    return len(before) - len(before.rstrip(text[at]))
+
+
 def _is_change(source: str, match: Match, total: int, numbered: bool) -> bool:
+    if source[-2:] in ("'s", "’s") and in_word(source[-3:-2] or " ") and not match.words[-1].endswith("'s"):
+        return False  # a possessive stays one
     if numbered:
         return match.weight >= Weight.SENSITIVE and match.guess <= Guess.GLUED
     if match.guess is Guess.GLUED:
@@ -215,11 +223,13 @@ def _is_change(source: str, match: Match, total: int, numbered: bool) -> bool:
 
 
 def _may_end(text: str, at: int) -> bool:
-    """At the end of a run of letters and digits, or before a number that ends it, and never inside a run of one symbol."""
+    """After a run of letters and digits, or before a number that ends it. Never inside a run of one symbol."""
     if not in_word(text[at]):
         return text[at] != text[at - 1]
     number = not text[at - 1].isdecimal() and _DIGITS.match(text, at)
-    return at % _LONGEST == 0 or bool(number and not text[number.end() : number.end() + 1].isalnum())
+    return (at % _LONGEST == 0 and text[at] != text[at - 1]) or bool(
+        number and not text[number.end() : number.end() + 1].isalnum()
+    )
 
 
 def _numbers(text: str, start: int, end: int) -> tuple[int, int]:

@@ -16,9 +16,10 @@ from uncloak.text.words import phrase_key
 
 # People disguise the words that matter, so such a word is likelier under a disguise than in the open.
 _PRIOR = {Weight.ORDINARY: 0.0, Weight.LOADED: 1.0, Weight.SENSITIVE: 3.5, Weight.ABUSIVE: 4.5}
-_RAREST_TERM, _FUNCTION_WORD = 14.5, 7.0
+_RAREST_TERM, _INITIALS, _FUNCTION_WORD = 14.5, 15.0, 7.0
 _STRAY_LETTER, _GLUE = 5.0, 1.5
 _MOST_MASKED, _LONGEST_WORD = 3, 24
+_ACCENT = re.compile("[\u0300-\u036f]")
 _RUN = re.compile(r"(.)\1+")
 _TRIPLE = re.compile(r"(.)\1\1")
 
@@ -30,7 +31,7 @@ class Guess(IntEnum):
     DROPPED_DOUBLE, DROPPED_VOWEL, DROPPED, ADDED, SWAPPED, OTHER_VOWEL, OTHER_LETTER = range(7, 14)
 
 
-_GUESS_COSTS = dict(zip(Guess, (0, 0, 0, 0.5, 3.5, 2, 5, 2, 3, 4.5, 5.5, 4, 5, 7), strict=True))
+_GUESS_COSTS = dict(zip(Guess, (0, 0, 0, 0.5, 3.5, 2, 5, 2, 3, 4.5, 5.5, 3.4, 5, 7), strict=True))
 
 
 class Match(NamedTuple):
@@ -120,7 +121,9 @@ class Vocabulary:
         if len(letters) < 3 or ANY_LETTER in letters or letters in self.weights or self.words.is_common(letters):
             return found
         if len(letters) <= _LONGEST_WORD:
-            found += (self._guess(word, guess) for word, guess in self._slips(letters).items())
+            initials = len(letters) == 3 and self.words.cost(letters) < _INITIALS  # most are one slip from a term
+            slips = self._slips(letters).items()
+            found += (self._guess(word, how) for word, how in slips if not initials or how is Guess.DROPPED_DOUBLE)
             if self.words.cost(letters) == math.inf and not _TRIPLE.search(letters):
                 found.append(Match((letters,), self.pack.profile.unseen_cost(letters), Weight.ORDINARY, Guess.UNLISTED))
         return [*found, *self._glued(letters)]
@@ -131,7 +134,9 @@ class Vocabulary:
     @cached_property
     def _customary(self) -> Mapping[str, list[str]]:
         listed = self.pack.data("respellings.toml").items()
-        return {form: [word] for word, forms in listed for form in str(forms).split()}
+        bare = {_ACCENT.sub("", unicodedata.normalize("NFD", word)): word for word in self.custom if word < "\u0250"}
+        unaccented = {form: [word] for form, word in bare.items() if form != word}
+        return unaccented | {form: [word] for word, forms in listed for form in str(forms).split()}
 
     def _slips(self, letters: str) -> dict[str, Guess]:
         """The words that matter which are one slip away, or sound the same."""
@@ -143,6 +148,8 @@ class Vocabulary:
                     found[word] = guess
         for guess, key in (Guess.NO_VOWELS, f"-{letters}"), (Guess.SOUND, f"={self._sound(letters)}"):
             for word in near.get(key, ()):
+                if len(letters) > len(word) and _RUN.sub(r"\1", letters) == _RUN.sub(r"\1", word):
+                    continue  # only drawn out, which the search undoes
                 found[word] = min(guess, found.get(word, guess), key=_GUESS_COSTS.__getitem__)
         return found
 
@@ -189,27 +196,37 @@ class Vocabulary:
         openings = self.term_openings
         starts = [at for at in range(len(letters) - 2) if letters[at : at + 3] in openings]
         if not (held := [term for at in starts for term in self._terms_at(letters, at)]):
+            yield from self._pairs(letters)
             return
         # Milder and shorter terms turn up by chance, so they count only in a string of real words.
         strays = any(len(term) > 3 and self.weights[term] == Weight.ABUSIVE for term in held)
-        # The cheapest way to each place, without a term so far and with one. A piece is its letters, and whether they are stray.
+        # The cheapest way to each place, without a term so far and with one. A piece says whether it is stray.
         best: dict[tuple[int, bool], tuple[float, tuple[tuple[str, bool], ...]]] = {(0, False): (0.0, ())}
         for start in range(len(letters)):
             if (start, False) not in best and (start, True) not in best:
                 continue
             common = filter(self.words.is_common, self.words.keys.prefixes(letters[start : start + _LONGEST_WORD]))
             offers = [(word, self.cost(word) + _GLUE, False) for word in (*common, *self._terms_at(letters, start))]
-            for with_term in filter(lambda side: (start, side) in best, (False, True)):  # noqa: B023
+            for with_term in [side for side in (False, True) if (start, side) in best]:
                 so_far, pieces = best[start, with_term]
                 for word, cost, stray in offers + [(letters[start], _STRAY_LETTER, True)] * strays:
                     joins = stray and bool(pieces) and pieces[-1][1]
                     longer = (*pieces[:-1], (pieces[-1][0] + word, True)) if joins else (*pieces, (word, stray))
                     state = start + len(word), with_term or word in self.terms
-                    offer = so_far + cost + _GLUE * (stray and not joins), longer
+                    lift = self.pack.pairs.lift(pieces[-1][0], word) if pieces and not stray else 0.0
+                    offer = so_far + cost + _GLUE * (stray and not joins) - lift / 2, longer
                     best[state] = min(offer, best.get(state, offer))
-        if found := best.get((len(letters), True)):
+        # A compound of ordinary words may hold a term by chance.
+        if (found := best.get((len(letters), True))) and found <= best.get((len(letters), False), found):
             words = tuple(word for word, _ in found[1])
             yield Match(words, found[0], max(map(self.weight, words)), Guess.GLUED)
+
+    def _pairs(self, letters: str) -> Iterator[Match]:
+        """Two common words, of which one leans toxic."""
+        for at in range(2, len(letters) - 1):
+            words = letters[:at], letters[at:]
+            if (words[0] in self.weights or words[1] in self.weights) and all(map(self.words.is_common, words)):
+                yield Match(words, sum(map(self.cost, words)) + 2 * _GLUE, max(map(self.weight, words)), Guess.GLUED)
 
     def _terms_at(self, letters: str, start: int) -> list[str]:
         found, end = [], start + 3

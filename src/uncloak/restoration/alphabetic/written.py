@@ -47,5 +47,7 @@ def _word_cost(written: str, pack: Pack) -> float:
     elif any(map(str.isdecimal, word)) or not unicodedata.is_normalized("NFKC", word):
         cost = 8.0 + 3.2 * len(word)
     else:
-        cost = pack.profile.unseen_cost(word) + 2.0 + 3.0 * len(set(word).difference(pack.settings.letters))
+        foreign = [one for one in word if one not in pack.settings.letters]
+        oddities = len(set(foreign)) + sum(map(bool, map(unicodedata.combining, foreign)))
+        cost = pack.profile.unseen_cost(word) + 2.0 + 3.0 * oddities
     return cost + 4.0 * has_odd_case(written)

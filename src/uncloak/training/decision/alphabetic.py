@@ -13,7 +13,7 @@ from uncloak.restoration.alphabetic.features import FEATURES
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
 from uncloak.restoration.alphabetic.search import Candidate
 from uncloak.restoration.alphabetic.vocabulary import Guess, Vocabulary
-from uncloak.restoration.restorer import Restorer, readable, tasks
+from uncloak.restoration.restorer import Restorer, is_in_name, readable, tasks
 from uncloak.survey import Survey
 from uncloak.text.spans import blanked, splice
 from uncloak.training.decision.disguises import Plant, Planter, plant_unspaced
@@ -21,8 +21,8 @@ from uncloak.training.decision.fit import Budgets, Example, fit
 from uncloak.training.decision.oddities import with_oddity
 from uncloak.training.pack_texts import Text, pack_texts
 
-# How many sentences are taken as they are, with an oddity, and with disguises: of the default language, and of each other.
-_SIZES = {True: (70_000, 40_000, 36_000), False: (2_500, 700, 1_200)}
+# How many sentences are taken as they are, with an oddity, and in disguise: of the default language, and of others.
+_SIZES = {True: (50_000, 30_000, 50_000), False: (1_800, 400, 1_000)}
 _UNSPACED_SIZES = 6_000, 5_000
 _SENTENCE = re.compile(r"(?<=[.!?。])\s+|\n+")
 _PLACEHOLDER = re.compile(r"\[[A-Z]+\]|\bURL\b|^RT ")
@@ -31,13 +31,13 @@ _DELIBERATE = (Move.LOOKALIKE, Move.STAR_MASK, Move.OTHER_MASK, Move.TRIPLE, Mov
 
 
 def refit(data: Path) -> None:
-    fit(FEATURES, examples(data), Budgets(shown=0.002, scored=0.012), (96, 32), 15).write("alphabetic")
+    budgets, stakes = Budgets(shown=0.0055, scored=0.015), ("loaded", "sensitive", "abusive")
+    fit(FEATURES, examples(data), budgets, (48, 16), 12, stakes, members=4).write("alphabetic")
 
 
 def refit_unspaced(data: Path) -> None:
-    fit(unspaced.Features._fields, unspaced_examples(data), Budgets(shown=0.004, scored=0.03), (32, 16), 60).write(
-        "unspaced"
-    )
+    budgets = Budgets(shown=0.004, scored=0.03)
+    fit(unspaced.Features._fields, unspaced_examples(data), budgets, (32, 16), 60).write("unspaced")
 
 
 def examples(data: Path) -> Iterator[Example]:
@@ -45,13 +45,14 @@ def examples(data: Path) -> Iterator[Example]:
     for pack in packs().values():
         if pack.settings.engine == "alphabetic" and pack.settings.spacing == "words":
             texts, planter = _sentences(pack, data), Planter(Vocabulary(pack, ()))
-            harmless = [text for text in texts if not text.toxic]
+            harmless = [text for text in texts if text.toxic is False]
             own, toxic = [text for text in texts if text.own], [text for text in texts if text.toxic]
             clean, odd, planted = _SIZES[pack.code == DEFAULT]
             for text in rng.sample(harmless, min(clean, len(harmless))) + rng.sample(own, len(own) // 3):
                 yield _example(restorer, text, [], clean=True)
             for text in rng.choices(harmless + own * 8, k=odd):
-                yield _example(restorer, text._replace(text=with_oddity(text.text, rng)), [])
+                written, plants = with_oddity(text.text, rng)
+                yield _example(restorer, text._replace(text=written), plants)
             for text in rng.choices(harmless, k=planted // 2) + rng.choices(toxic + own or harmless, k=planted // 2):
                 words = text.text.split()
                 start = rng.randrange(len(words))
@@ -76,10 +77,9 @@ def _example(restorer: Restorer, text: Text, plants: Sequence[Plant], clean: boo
             for found, row in engine.candidates(task.text, task.guest):
                 one = found.moved(task.start)
                 met = [plant for plant in plants if plant.start < one.end and one.start < plant.end]
-                spared = survey.code.meet(one.start, one.end) or (
-                    survey.names.meet(one.start, one.end) and seen[one.start] != "@"
-                )
-                if met or (not spared and (text.own or not (text.toxic or _may_be_deliberate(one)))):
+                spared = survey.code.meet(one.start, one.end) or is_in_name(survey, one.start)
+                known = met or text.own or not (text.toxic or _may_be_deliberate(one))
+                if known and (not spared or any(plant.meant for plant in met)):
                     rows.append(row)
                     right.append(len(met) == 1 and _is_right(one, met[0], seen))
     return Example(rows, right, clean)
@@ -87,6 +87,8 @@ def _example(restorer: Restorer, text: Text, plants: Sequence[Plant], clean: boo
 
 def _may_be_deliberate(one: Candidate) -> bool:
     moves = counts(one.tally)
+    if one.match.weight and one.match.guess is Guess.EXACT and moves[Move.TRIPLE] and one.gain > 0:
+        return True
     deliberate = one.match.guess is Guess.CUSTOMARY or (
         one.match.guess is Guess.EXACT and any(moves[move] for move in _DELIBERATE)
     )
@@ -104,7 +106,7 @@ def unspaced_examples(data: Path) -> Iterator[Example]:
     for pack in packs().values():
         if pack.settings.engine == "alphabetic" and pack.settings.spacing != "words":
             engine, vocabulary = unspaced.UnspacedRestorer(pack, (), {}), Vocabulary(pack, ())
-            texts = [text for text in _sentences(pack, data) if text.own or text.toxic is None]
+            texts = [text for text in _sentences(pack, data) if text.own or text.toxic is False]
             clean, planted = _UNSPACED_SIZES
             cases = [(text.text, list[Plant]()) for text in rng.sample(texts, min(clean, len(texts)))]
             cases += (plant_unspaced(text.text[:60], vocabulary, rng) for text in rng.choices(texts, k=planted))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +18,23 @@ WORD = re.compile(
     rf"(?<![\w@#&/'’*{MARKS}])(?:[^\W\d_][{MARKS}]*)+(?![\w*{MARKS}]|['’]t)|(?<=\b[dl]['’])[^\W\d_]{{3,}}"
 )
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ".-_*", [*" ,;/|~+'·•&=", "..", "__", "--", "**", ". ", "👏", "😂", "\n"]
+
+# What may stand around a word, and be no part of its disguise.
+_FRAMES = [
+    *("#|", "@|", "|'s") * 2,
+    "_|_",
+    "*|*",
+    "**|**",
+    "(|)",
+    '"|"',
+    "😂|😂",
+    "^1|",
+    ":|:",
+    "|.com",
+    "|_",
+    "|*",
+    "|!!",
+]
 
 
 class Plant(NamedTuple):
@@ -44,12 +62,14 @@ class Planter:
         self._any_word: dict[Way, float] = {
             self._light: 8,
             self._heavy: 3,
+            self._leet: 1.5,
+            self._stacked: 0.8,
             self._any_glyph: 1,
             attacks.separator: 1.5,
             attacks.invisible: 0.3,
             attacks.markup: 0.4,
             self._coloured: 0.15,
-            self._cut: 0.5,
+            self._cut: 0.7,
         }
         if latin:
             self._any_word |= {
@@ -57,13 +77,15 @@ class Planter:
                 attacks.lookalike: 1.5,
                 self._styled: 0.4,
             }
-        self._loaded = self._any_word | {self._slip: 5, self._drawn_out: 2}
+        self._loaded = self._any_word | {self._slip: 9, self._drawn_out: 5, attacks.accent: 0.7}
         self._term = self._loaded | {
-            self._slip: 7,
+            self._slip: 11,
             self._masked: 3,
-            self._slip_and_more: 1,
+            self._slip_and_more: 2,
+            self._leet: 3,
+            self._stacked: 2.5,
             attacks.accent: 1,
-            self._cut: 1,
+            self._cut: 1.5,
         }
 
     def plant(self, text: str, rng: Random) -> tuple[str, list[Plant]]:
@@ -79,12 +101,12 @@ class Planter:
             ],
         )
         style = rng.random()
-        if weights[at] >= Weight.SENSITIVE and style < (0.12 if weights[at] == Weight.ABUSIVE else 0.02):
+        if style < (0, 0.04, 0.07, 0.14)[weights[at]]:
             start, end, written, meant = self._glued(text, words, at, rng)
             return text[:start] + written + text[end:], [Plant(start, start + len(written), meant)]
         # A writer keeps to one way: for one word, for a few in a row, or all over.
-        chosen = range(max(0, at - rng.randint(0, 2)), at + rng.randint(1, 2)) if style > 0.75 else [at]
-        chosen = [other for other in range(len(words)) if other == at or rng.random() < 0.6] if style > 0.95 else chosen
+        chosen = range(max(0, at - rng.randint(0, 2)), at + rng.randint(1, 2)) if style > 0.7 else [at]
+        chosen = [other for other in range(len(words)) if other == at or rng.random() < 0.6] if style > 0.9 else chosen
         ways = (self._any_word, self._loaded, self._term, self._term)[
             min(weights[other] for other in chosen if other < len(words))
         ]
@@ -99,9 +121,10 @@ class Planter:
                 written = self._odd_case(plain, rng)
             elif self._vocabulary.words.is_common(self._pack.fold(written)):
                 written = plain
-            result += text[done : words[other].start()]
+            before, after = (rng.choice(_FRAMES) if rng.random() < 0.07 else "|").split("|")
+            result += text[done : words[other].start()] + before
             plants.append(Plant(len(result), len(result) + len(written), (self._pack.fold(plain),)))
-            result, done = result + written, words[other].end()
+            result, done = result + written + after, words[other].end()
         return result + text[done:], plants
 
     def _edited(
@@ -128,6 +151,17 @@ class Planter:
         places = [at for at in range(len(word)) if rng.random() < 0.5]
         return self._edited(word, places, rng, self._glyphs[0], [*_USUAL_SEPARATORS * 2, *_RARE_SEPARATORS])
 
+    def _leet(self, word: str, rng: Random) -> str:
+        """A few letters, each by the same glyph throughout."""
+        usual = self._glyphs[0]
+        glyphs = {one: rng.choice(usual[one]) for one in sorted(usual.keys() & set(word)) if rng.random() < 0.6}
+        return word.translate(str.maketrans(glyphs))
+
+    def _stacked(self, word: str, rng: Random) -> str:
+        first = rng.choice([attacks.repeat, attacks.repeat, self._drawn_out, self._leet])
+        then = rng.choice([attacks.separator, attacks.separator, attacks.accent, attacks.lookalike, self._styled])
+        return then(first(word, rng), rng)
+
     def _any_glyph(self, word: str, rng: Random) -> str:
         places, glyphs = rng.sample(range(len(word)), min(len(word), rng.randint(1, 2))), self._glyphs[1]
         return "".join(rng.choice(glyphs.get(one, [one])) if at in places else one for at, one in enumerate(word))
@@ -150,46 +184,39 @@ class Planter:
         )
 
     def _cut(self, word: str, rng: Random) -> str:
-        """By a space. An ordinary word is not cut into two others, as nobody could tell."""
-        at = rng.randint(1, max(1, len(word) - 1))
-        plain = all(self._vocabulary.words.is_common(self._pack.fold(part)) for part in (word[:at], word[at:]))
-        return (
-            word
-            if plain and self._pack.fold(word) not in self._vocabulary.terms
-            else f"{word[:at]} {word[at:]}".strip()
-        )
+        """By spaces. An ordinary word is not cut into others, as nobody could tell."""
+        cuts = sorted(rng.sample(range(1, len(word)), min(len(word) - 1, rng.choice([1, 1, 2, 3]))))
+        parts = [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
+        plain = all(self._vocabulary.words.is_common(self._pack.fold(part)) for part in parts)
+        return word if plain and self._pack.fold(word) not in self._vocabulary.terms else " ".join(parts)
 
     def _drawn_out(self, word: str, rng: Random) -> str:
         at = rng.choice([len(word) - 1, rng.randrange(len(word))])
-        return word[: at + 1] + word[at] * rng.choice([1, 1, 1, 2, 3, 4, 12]) + word[at + 1 :]
+        return word[: at + 1] + word[at] * rng.choice([1, 1, 1, 1, 1, 2, 3, 4, 12]) + word[at + 1 :]
 
     def _slip(self, word: str, rng: Random) -> str:
         if len(word) < 4:
             return word
-        at, letters, vowels = (
-            rng.randrange(1, len(word)),
-            self._pack.settings.letters[:33],
-            self._pack.settings.vowels or " ",
-        )
+        letters, vowels = self._pack.settings.letters[:33], self._pack.settings.vowels or " "
+        at = rng.randrange(1, len(word))
+        vowel = word[at] in vowels
         customary = str(self._customary.get(word, "")).split()
         ways = {
             re.sub(r"(.)\1", r"\1", word, count=1): 6.0,
-            word[:at] + word[at + 1 :]: 4 if word[at] in vowels else 1.5,
-            word[:at] + word[at : at + 2][::-1] + word[at + 2 :]: 1.2,
-            word[:at] + rng.choice(letters + vowels * 3 + "xxx") + word[at:]: 1,
-            word[:at] + rng.choice(vowels if word[at] in vowels else letters) + word[at + 1 :]: 2
-            if word[at] in vowels
-            else 0.3,
+            word[:at] + word[at + 1 :]: 4 if vowel else 1.5,
+            word[:at] + word[at : at + 2][::-1] + word[at + 2 :]: 2.5,
+            word[: at + 1] + rng.choice(letters + vowels * 3 + "xxx") + word[at + 1 :]: 1.5,
+            word[:at] + rng.choice(vowels if vowel else letters) + word[at + 1 :]: 2 if vowel else 0.3,
             word[0] + re.sub(f"[{vowels}]", "", word[1:]): 0.3,
             attacks.spelling(word, rng): 2,
             rng.choice(customary or [word]): 8,
             word: 0.01,
         }
         [written] = rng.choices(list(ways), list(ways.values()))
-        return rng.choice([written] * 5 + [written.capitalize(), written.upper(), self._odd_case(written, rng)])
+        return rng.choice([written] * 6 + [written.capitalize(), written.upper()] * 2 + [self._odd_case(written, rng)])
 
     def _slip_and_more(self, word: str, rng: Random) -> str:
-        return rng.choice([self._light, self._light, attacks.separator, attacks.lookalike])(self._slip(word, rng), rng)
+        return rng.choice([self._light, self._leet, attacks.separator, attacks.lookalike])(self._slip(word, rng), rng)
 
     def _masked(self, word: str, rng: Random) -> str:
         if len(word) < 3:
@@ -211,8 +238,10 @@ class Planter:
         word, draw, (start, end) = words[at][0], rng.random(), words[at].span()
         plain, written = (
             self._pack.fold(word),
-            rng.choice([word] * 4 + [self._any_glyph(word, rng), self._light(word, rng)]),
+            rng.choice([word] * 4 + [way(word, rng) for way in (self._any_glyph, self._light, self._leet)]),
         )
+        if plain not in self._vocabulary.terms:
+            draw, written = 1, word
         if draw < 0.15:
             number = str(rng.randrange(10 ** rng.randint(1, 4)))
             return start, end, rng.choice([written + number, written + number, number + written]), (plain,)
@@ -222,7 +251,8 @@ class Planter:
         if draw < 0.36:
             times = rng.randint(2, 4)
             return start, end, word * times, (" ".join([plain] * times),)
-        first, last = max(0, at - rng.randint(0, 3)), min(len(words) - 1, at + rng.randint(0, 2))
+        before, after = rng.choice([(0, 1), (0, 1), (1, 0), *[(rng.randint(0, 3), rng.randint(0, 2))] * 2 * (draw < 1)])
+        first, last = max(0, at - before), min(len(words) - 1, at + after)
         parts = text[words[first].start() : words[last].end()].split()
         if len(parts) != last - first + 1 or not "".join(parts).isalpha():
             return start, end, word, (plain,)

@@ -9,48 +9,31 @@ from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from uncloak.languages import packs
-from uncloak.training.decision.disguises import WORD
+from uncloak.training.decision.disguises import WORD, Plant
+
+_JOINTS = [*"---/.,:—😂", "...", "--", " 🙂 ", " - ", " & ", " | ", "! ", ". ", "'s ", "(s) "]
+_ONSETS = ["b", "ch", "d", "f", "h", "k", "ks", "m", "n", "r", "s", "sh", "sh", "t", "ts", "y"]
+_AS_DIGITS = str.maketrans("oieastbgl", "013457891")
 
 
-def with_oddity(text: str, rng: Random) -> str:
-    """The text with one put in, or made of its own words. Now and then, the oddity alone."""
+def with_oddity(text: str, rng: Random) -> tuple[str, list[Plant]]:
+    """The text with one put in, as a plant that means nothing, or made of its own words. Now and then, one alone."""
     words = list(WORD.finditer(text))
     if len(words) < 2:
-        return text
+        return text, []
     at = rng.randrange(len(words) - 1)
     word, following = words[at], words[at + 1]
     if rng.random() < 0.25 and text[word.end() : following.start()] == " ":
-        joint = rng.choice(
-            [
-                "-",
-                "-",
-                "-",
-                "/",
-                ".",
-                ",",
-                "...",
-                "--",
-                ":",
-                "—",
-                " 🙂 ",
-                "😂",
-                " - ",
-                " & ",
-                " | ",
-                "! ",
-                ". ",
-                "'s ",
-                "(s) ",
-            ]
-        )
-        return text[: word.end()] + joint + text[following.start() :]
+        joint = rng.choice(_JOINTS)
+        return text[: word.end()] + joint + text[following.start() :], []
     [make] = rng.choices(list(_ODDITIES), list(_ODDITIES.values()))
     oddity = make(word[0], rng)
-    return oddity if rng.random() < 0.15 else text[: word.start()] + oddity + text[word.end() :]
+    before, after = ("", "") if rng.random() < 0.15 else (text[: word.start()], text[word.end() :])
+    return before + oddity + after, [Plant(len(before), len(before) + len(oddity), ())]
 
 
 def _filled(patterns: Sequence[str], word: str, rng: Random) -> str:
-    """In a pattern, A is a capital, a a small letter, v a variable, 9 a digit, w the word, and W a common English one."""
+    """A is a capital, a a small letter, v a variable, 9 a digit, w the word, and W a common English one."""
     pools: dict[str, Sequence[str]] = {
         "A": ascii_uppercase + "AAS",
         "a": ascii_lowercase,
@@ -85,16 +68,21 @@ def _name(word: str, rng: Random) -> str:
     """Rare words of any language in Latin letters, with a capital: mostly names."""
     language = rng.choice(["en"] * 12 + ["tr", "id", "pl", "de", "sv", "hi-Latn", "cs", "fr", "es"])
     name = rng.choice(_words(language, True))
-    syllables = "".join(
-        rng.choice("b ch d f h k ks m n r s sh sh t ts y".split()) + rng.choice("aeiiou")
-        for _ in range(rng.randint(2, 4))
-    )  # noqa: SIM905
+    syllables = "".join(rng.choice(_ONSETS) + rng.choice("aeiiou") for _ in range(rng.randint(2, 4)))
     return rng.choice([name, name, name, syllables, syllables[:-1]]).capitalize()
 
 
 def _foreign_word(word: str, rng: Random) -> str:
     found = rng.choice(_words(rng.choice([code for code, pack in packs().items() if pack.settings.letters]), False))
     return rng.choice([found, found, found.capitalize()])
+
+
+@cache
+def _codes() -> list[str]:
+    """A capital and digits, as roads and models have, that happen to spell a word. Short terms are among them."""
+    words = [*_words("en", False), *sorted(packs()["en"].forms) * 8]
+    codes = (word[0].upper() + word[1:].translate(_AS_DIGITS) for word in words if len(word) < 5)
+    return [code for code in codes if code[1:].isdecimal()]
 
 
 def _typo(word: str, rng: Random) -> str:
@@ -110,26 +98,32 @@ def _typo(word: str, rng: Random) -> str:
 
 _ODDITIES: dict[Callable[[str, Random], str], float] = {
     _pattern(
-        "A99 A9 A999 AA9 9A 9A9 A9A9 A9A AA99A AAA9 A-99 99-AA A$99 A$9 a99a a9a W9a aaa999 a99_99 9999a 99a 9a9.9 A++ A# A+ AAAs"
+        "A99 A9 A999 AA9 9A 9A9 A9A9 A9A AA99A AAA9 A-99 99-AA A$99 A$9 a99a a99a a9a W9a aaa999 a99_99 9999a 99a 9a9.9"
+        " A++ A# A+ AAAs"
     ): 4,
     _pattern(
-        "999 9999 99999 $999 $9 $99 #9 9% 99/99 9.99 9,999 99␣99 9-9 (9) 9) 99s 9␣9␣9 a␣$9 9! 9+ <9 @9 9x9 9*9 9***** 9␣**** A␣9"
+        "999 9999 99999 $999 $9 $99 #9 9% 99/99 9.99 9,999 99␣99 9-9 (9) 9) 99s 9␣9␣9 a␣$9 9! 9+ <9 @9"
+        " 9x9 9*9 9***** 9␣**** A␣9"
     ): 2,
     _pattern(
-        "A.A. A.A.A. a.a. A&A Aa.A. A/A a/a AAA AAAA AA A.␣A. A␣A␣A A,␣A,␣A␣W␣A a-W A-W W-A Aa.A w's w´s w(s) (a) a) A*** A.W"
+        "A.A. A.A.A. a.a. a.a. re-W co-W A&A Aa.A. A/A a/a AAA AAAA AA A.␣A. A␣A␣A A,␣A,␣A␣W␣A a-W A-W W-A Aa.A w's"
+        " w´s w(s) (a) a) A*** A.W"
     ): 3,
     _pattern(
-        "v*v v*v A*A v*v*v v+v v^9 v(v) v(*) v[v] O(v*v) v/v v_v v<v v|v v%v ^v.*v$ -v␣-v␣-A |␣v␣|␣v␣|␣v␣| v,␣v,␣v 9v+v v*␣v *.aa"
+        "v*v v*v A*A v*v*v v+v v^9 v(v) v(*) v[v] O(v*v) v/v v_v v<v v|v v%v ^v.*v$ -v␣-v␣-A"
+        " |␣v␣|␣v␣|␣v␣| v,␣v,␣v 9v+v v*␣v *.aa"
     ): 3,
     _pattern(
         "W_W W_W_W __W__ W.W $W $w W() W.aaa #W #w @W @w @W99 @W_W W@W.com --W -W W=9 W:W <W> [w] {w} %W% /W/W W.W.W"
     ): 3,
     _pattern(
-        "*w* **w** ***w*** _w_ ~~w~~ ||w|| w* *w w** w!!! w?! (w) w... ...w w~ w+ w^^ :w: w:) w<3 w;) >w !w w!1 w[9] w9 w² w™ w🙂"
+        "*w* **w** ***w*** _w_ ~~w~~ ||w|| w* *w w** w!!! w?! (w) w... ...w w~ w+ w^^ :w: w:)"
+        " w<3 w;) >w !w w!1 w[9] w9 w² w™ w🙂"
     ): 4,
     _name: 6,
     _foreign_word: 2,
     _typo: 3,
+    lambda word, rng: rng.choice(_codes()): 0.8,
     lambda word, rng: rng.choice(_code_lines()): 3,
     lambda word, rng: (
         rng.choice(["", "0x", "#"]) + "".join(rng.choices("0123456789abcdef", k=rng.choice([4, 6, 8, 12])))

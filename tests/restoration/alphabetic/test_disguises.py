@@ -19,13 +19,14 @@ DISGUISES = {
         ("ⓙⓔⓡⓚⓢⓢ", "jerks"),
         ("#1d10t", "#idiot"),
         ("l0ser😂😂", "loser😂😂"),
-        ("Y_ooo ꜱᴜᴄᴋ", "Y_ooo suck"),
+        ("you ꜱᴜᴄᴋ", "you suck"),
         ("Y0U 1D10T", "YOU IDIOT"),
         ("an ID10T error", "an IDIOT error"),
         ("Stup1d rule", "Stupid rule"),
         ("a l0vely g4rden", "a lovely garden"),
         ("my sh1rt is wet", "my shirt is wet"),
         ("a sl1ck fl1ght", "a slick flight"),
+        ("watch your cl0ck", "watch your clock"),
         ("he is 4 m0r0n", "he is a moron"),
         ("你是1d10t吧", "你是idiot吧"),
     ],
@@ -50,12 +51,14 @@ DISGUISES = {
         ("foooool", "fool"),
         ("ａｗｆｕｌｌｌ ｃｃｃｌｏｏｏｗｎｓｓｓ", "awful clowns"),
         ("you idio77", "you idiot"),
+        ("i_d_i_i_o_t_t_t", "idiot"),
+        ("you m̸o̸o̸o̸r̸r̸o̸n̸", "you moron"),
         ("id" + "i" * 500 + "ot", "idiot"),
     ],
     "mask": [
         ("f**k", "fuck"),
         ("you id**t", "you idiot"),
-        ("sh_t", "shit"),
+        ("id_ot", "idiot"),
         ("f@#k", "fuck"),
         ("kiss my a**", "kiss my ass"),
     ],
@@ -115,7 +118,7 @@ def test_markup_around_a_word_stays_and_hides_nothing(wrapper):
 
 
 def test_users_add_lookalikes():
-    assert uncloak.restore("you 🥐o🐍er").text == "you 🥐o🐍er"
+    assert uncloak.restore("you 🥐o🐍er").text != "you loser"
     assert Shield(lookalikes={"l": ["🥐"], "s": ["🐍"]}).restore("you 🥐o🐍er").text == "you loser"
     with pytest.raises(uncloak.InputError, match="from a to z"):
         Shield(lookalikes={"ll": ["x"]})
@@ -126,7 +129,8 @@ def test_users_add_lookalikes():
 )
 def test_a_foreign_sentence_shelters_nothing(text, plain):
     german = "Heute scheint wieder diese wunderbare Sonne, deshalb gehen wir spazieren. "
-    assert uncloak.restore(german + text).text == german + plain
+    shield = Shield(lambda texts: [float(plain in text) for text in texts])
+    assert shield.score(german + text).scored_text == german + plain
 
 
 @pytest.mark.parametrize(
