@@ -11,7 +11,11 @@ from typing import Any, NamedTuple
 import uncloak
 from uncloak.shield import bare
 
-BERTS = {"en": "google-bert/bert-base-uncased", "zh": "google-bert/bert-base-chinese"}
+BERTS = {
+    "en": "google-bert/bert-base-uncased",
+    "zh": "google-bert/bert-base-chinese",
+    "world": "FacebookAI/xlm-roberta-base",
+}
 TURNS = 8
 
 
@@ -87,7 +91,7 @@ def obscenity(trial: Trial) -> Outcome:
 
 
 def bert(trial: Trial) -> Outcome:
-    """BERT-base in PyTorch fp32, in batches of like length, with no text cut short. Tokenising is not timed."""
+    """BERT-base or its like in PyTorch fp32, in batches of like length, with no text cut. Tokenising is not timed."""
     import torch
 
     tokenizer, model = _load_bert(BERTS[trial.language])

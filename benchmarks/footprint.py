@@ -1,4 +1,4 @@
-"""Measures memory, start-up and growth of cost: python benchmarks/footprint.py ENGLISH.csv CHINESE.csv"""
+"""Measures memory, start-up and growth of cost: python benchmarks/footprint.py ENGLISH.csv CHINESE.csv OTHERS.csv"""
 
 import argparse
 import resource
@@ -12,7 +12,7 @@ from comments import read_comments
 
 import uncloak
 
-SAMPLES = {"English": "They are s7uuupi-d and 1g.n0rant", "Chinese": "你这个废雾"}
+SAMPLES = {"English": "They are s7uuupi-d and 1g.n0rant", "Chinese": "你这个废雾", "Others": "Eres un 1d10ta"}
 HOSTILE = ("a ", "s", "$*|1", "e\u0301\u0302\u0303", "idiot", "傻", "🐶", "你🐶🐴🌿", "你sbd", "傻.")
 ROWS = 1000
 
@@ -35,7 +35,8 @@ def main() -> None:
         parser.add_argument(language, type=Path, help="a CSV file with a text column")
     arguments, shield = parser.parse_args(), uncloak.Shield()
     for language, sample in SAMPLES.items():
-        list(shield.score_many(row["text"] for row in read_comments(getattr(arguments, language))[:ROWS]))
+        rows = read_comments(getattr(arguments, language))
+        list(shield.score_many(row["text"] for row in rows[:: max(1, len(rows) // ROWS)]))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         first = statistics.median(first_score_seconds(sample) for _ in range(5))
         print(f"After {language}: peak memory {peak / 1e6:.0f} MB. A new process scores it in {first:.1f} s")

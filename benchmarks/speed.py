@@ -1,8 +1,8 @@
-"""Times uncloak beside its peers: python benchmarks/speed.py --en A.csv B.csv --zh C.csv
+"""Times uncloak beside its peers: python benchmarks/speed.py --en A.csv B.csv --zh C.csv --world D.csv
 
-Needs the `benchmark` extra and `npm install --prefix benchmarks/node`, and downloads BERT-base. Speeds are in CPU
-time, so the number of cores does not matter. Each contender has a new process, so that no cache has seen the texts.
-They take turns, so that a machine whose pace drifts treats them alike.
+Needs the `benchmark` extra and `npm install --prefix benchmarks/node`, and downloads BERT-base, or for the other
+languages XLM-RoBERTa-base. Speeds are in CPU time, so the number of cores does not matter. Each contender has a new
+process, so that no cache has seen the texts. They take turns, so that a machine whose pace drifts treats them alike.
 """
 
 import argparse
@@ -28,9 +28,10 @@ PEERS = {
         "alt-profanity-check": contenders.alt_profanity_check,
     },
     "zh": {BERT: contenders.bert},
+    "world": {BERT: contenders.bert},
 }
 EVERYTHING = "you 1d!0t, ï😂 你这个废雾🐶 sb，妮闷这群百吃镇逃厌"  # loads all that is loaded on demand
-ATTACKS = {"en": "obfuscation-99", "zh": "homophone"}
+ATTACKS = {"en": "obfuscation-99", "zh": "homophone", "world": "separator"}
 
 
 def make_trial(language: str, paths: list[Path], rows: int) -> Trial:
@@ -73,7 +74,7 @@ def report(trial: Trial) -> None:
         seconds[name] = sum(outcome.seconds for outcome in outcomes)
         print(f"| {name} | {count / seconds[name]:,.0f} | {still_flagged(outcomes)} |")
     print(f"\nShielded scoring takes {seconds[SHIELDED] / seconds[BARE]:.2f} times as long as bare scoring.")
-    print(f"It is {seconds[BERT] / seconds[SHIELDED]:.1f} times as fast as BERT-base.")
+    print(f"It is {seconds[BERT] / seconds[SHIELDED]:.1f} times as fast as {contenders.BERTS[trial.language]}.")
     if "obscenity" in seconds:
         print(f"Restoring is {seconds['obscenity'] / seconds[RESTORING]:.2f} times as fast as obscenity.\n")
 
@@ -84,8 +85,8 @@ def main() -> None:
         parser.add_argument(f"--{language}", type=Path, nargs="+", metavar="CSV", help="files with a text column")
     parser.add_argument("--rows", type=int, default=1000, help="for each language")
     arguments = parser.parse_args()
-    if not (arguments.en or arguments.zh):
-        parser.error("name some files with --en or --zh")
+    if not any(getattr(arguments, language) for language in PEERS):
+        parser.error("name some files with --en, --zh or --world")
     for language in PEERS:
         if paths := getattr(arguments, language):
             trial = make_trial(language, paths, arguments.rows)

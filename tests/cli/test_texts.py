@@ -60,7 +60,7 @@ def test_a_file_keeps_its_rows_and_fields(cli, tmp_path):
     assert status == 0
     assert all(line.startswith(given[:-1]) for line, given in zip(written.splitlines(), lines, strict=True))
     assert list(first) == ["id", " Text", "restored", "edits", "terms", "language", "model", *ATTRIBUTES]
-    assert (first["edits"], second["model"], second["uncloak_model"]) == ([EDIT], "mine", first["model"])
+    assert (first["edits"], second["model"], second["uncloak_model"].split()[0]) == ([EDIT], "mine", "uncloak-world")
     assert "1 in another language (fi 1)" in err
     assert "uncloak_model" in err
 

@@ -28,11 +28,7 @@ def build(argument: str, options: Options) -> Scorer:
 def shipped_folder(language: str) -> Path:
     """A language's own model if its pack has one, and else the one that many share."""
     own = PACKS / language / "model"
-    return (
-        own
-        if language in packs() and own.is_dir()
-        else next(filter(Path.is_dir, (PACKS / code / "model" for code in (MULTILINGUAL, DEFAULT))))
-    )
+    return own if language in packs() and own.is_dir() else PACKS / MULTILINGUAL / "model"
 
 
 class Router:
@@ -44,9 +40,10 @@ class Router:
         # Format 1 knew two languages. A user's English model of that format goes on taking all but Chinese.
         first_format = json.loads((folder / CARD).read_bytes())["format"] == 1
         self._takes_the_rest = first_format and self._given.card.language == DEFAULT and folder not in self._shipped
+        self._models = {language: self._choose(language) for language in packs()}
 
     def scorer(self, declared: str | None) -> Scorer:
-        models = [self._given, *map(self._model, packs())]
+        models = [self._given, *self._models.values()]
         return Scorer(
             f"model:{self._given.folder}",
             partial(self._score, declared),
@@ -72,6 +69,9 @@ class Router:
         return " + ".join(dict.fromkeys(labels))
 
     def _model(self, language: str) -> Model:
+        return self._models.get(language) or self._choose(language)
+
+    def _choose(self, language: str) -> Model:
         folder = shipped_folder(language)
         shared = folder.parent.name == MULTILINGUAL
         takes_shared = self._takes_the_rest or self._given.card.language == MULTILINGUAL

@@ -84,9 +84,9 @@ def test_other_ways_to_send_it(server):
             "Context can have either entries or article_and_parent_comment, but both fields were populated.",
         ),
         (
-            {"languages": ["en", "hi-Latn"]},
+            {"languages": ["en", "fi"]},
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-            "Attribute TOXICITY does not support request languages: hi-Latn",
+            "Attribute TOXICITY does not support request languages: fi",
         ),
         (
             {"requestedAttributes": {"TOXICITY": {}, "FLIRTATION": {}}},
