@@ -14,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
@@ -55,7 +56,7 @@ def main(arguments: list[str]) -> int:
     command = arguments[0] if arguments else ""
     install("test" if command == "test" else ",".join(extras(arguments)))
     if command == "test":
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or IN_PARALLEL)], cwd=ROOT)
     return subprocess.call([str(PYTHON), "-m", "uncloak", *arguments])
 
 
