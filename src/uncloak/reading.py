@@ -62,6 +62,8 @@ class Reading:
         versions = [self._spliced(some, self.tags) for some in changes]
         if self.tags:
             versions.append(self._with_telling_tags())
+        if len(choices[0]) < len(self.repairs):  # a guess may have taken clutter for a letter
+            versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
 
     def _spliced(self, changes: Sequence[Change], tags: Sequence[Change]) -> str:

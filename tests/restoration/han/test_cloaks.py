@@ -160,7 +160,7 @@ def test_code_is_not_taken_for_initials(code):
 
 
 def test_letters_that_chinese_uses_openly_are_no_slips_in_english():
-    for text in [*ordinary(), "这首歌真的yyds", "我喜欢gai的歌"]:
+    for text in [*(f"我觉得{word}还行" for word in ordinary()), "这首歌真的yyds", "我喜欢gai的歌"]:
         assert not any("spelling" in edit.kinds for edit in uncloak.restore(text).edits), text
 
 

@@ -146,7 +146,9 @@ class Vocabulary:
             for word in near[key]:
                 if guess := self._slip(letters, word):
                     found[word] = guess
-        for guess, key in (Guess.NO_VOWELS, f"-{letters}"), (Guess.SOUND, f"={self._sound(letters)}"):
+        vowels = self.pack.settings.vowels
+        sound = self._sound(letters) if not vowels or not set(vowels).isdisjoint(letters) else ""  # initials have none
+        for guess, key in (Guess.NO_VOWELS, f"-{letters}"), (Guess.SOUND, f"={sound}"):
             for word in near.get(key, ()):
                 if len(letters) > len(word) and _RUN.sub(r"\1", letters) == _RUN.sub(r"\1", word):
                     continue  # only drawn out, which the search undoes
