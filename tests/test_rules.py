@@ -189,32 +189,38 @@ def test_a_score_does_not_depend_on_its_batch(texts):
         assert result.scores == pytest.approx(uncloak.score(text).scores, abs=0.005)
 
 
+SILENT = Shield(lambda texts: [0.0] * len(texts))
+
+
+def calls(text):
+    """Unlike seconds, calls are the same on every run. benchmarks/footprint.py times the same texts."""
+    count = 0
+
+    def tick(*_):
+        nonlocal count
+        count += 1
+
+    SILENT.score(text[:200], "en")
+    sys.setprofile(tick)
+    try:
+        SILENT.score(text, "en", sentences=True)
+    finally:
+        sys.setprofile(None)
+    return count
+
+
 @pytest.mark.parametrize(
-    "unit", ["a ", "s", "$*|1", "e\u0301\u0302", "\u0301", "idiot", "1d10t ", "not ", "<b>", "i.", "\u200b"], ids=ascii
+    "unit", ["a ", "s", "$*|1", "e\u0301\u0302", "\u0301", "idiot", "1d10t ", "not ", "<b>", "\u200b"], ids=ascii
 )
 def test_work_is_linear(unit, start="x", step=1000):
-    """Counts calls, which unlike seconds are the same on every run. benchmarks/speed.py times the same texts."""
-    shield = Shield(lambda texts: [0.0] * len(texts))
-
-    def calls(length):
-        count = 0
-
-        def tick(*_):
-            nonlocal count
-            count += 1
-
-        text = start + unit * (length // len(unit))
-        shield.score(text[:200], "en")
-        sys.setprofile(tick)
-        try:
-            shield.score(text, "en", sentences=True)
-        finally:
-            sys.setprofile(None)
-        return count
-
     # The beam takes a while to fill, so equal steps are compared. Quadratic work would give 1.67.
-    first, second, third = calls(step), calls(2 * step), calls(3 * step)
+    first, second, third = (calls(start + unit * (steps * step // len(unit))) for steps in (1, 2, 3))
     assert third - second <= 1.15 * (second - first) + 500
+
+
+def test_work_is_linear_in_a_word_that_is_spelled_out_without_end():
+    """Its beams are long, so work comes in lumps. Quadratic work would give 100 times."""
+    assert calls("x" + "i." * 5000) <= 20 * calls("x" + "i." * 500)
 
 
 @pytest.mark.parametrize("unit", ["傻", "🐶", "傻 ", "傻.", "sb", "ni ", "废雾", "口", "*", "✨ ", "8"], ids=ascii)

@@ -27,6 +27,7 @@ _HOPELESS = -3.0  # the gain under which a reading is not worth a decision, and 
 _EDIT, _NUMBER = 3.0, 7.0
 _LOAN_WORD = 15.0  # the cost under which a word with a foreign accent is meant so, as "naïve" is
 _REPEAT, _TRIPLE, _DOUBLED, _ACCENT = map(tally, (Move.REPEAT, Move.TRIPLE, Move.DOUBLED, Move.ACCENT))
+_ONE_FOREIGN = _ACCENT, tally(Move.OTHER_SCRIPT)
 _STAR, _OTHER_MASK = tally(Move.STAR_MASK), tally(Move.OTHER_MASK)
 _PHRASING = sum(0xFF * tally(move) for move in (Move.SPACE, Move.COMMA, Move.APOSTROPHE))
 _DIGITS, _RUN = re.compile(r"[0-9]{1,12}"), re.compile(r"(.)\1+")
@@ -196,7 +197,7 @@ class Search:
         cost, letters, total, places, _ = state
         before, after = numbers = _numbers(text, places[0], end)
         source, first = text[places[0] : end], places[0] - before
-        if total == _ACCENT and self._vocabulary.words.cost(self._vocabulary.pack.fold(source)) < _LOAN_WORD:
+        if total in _ONE_FOREIGN and self._vocabulary.words.cost(self._vocabulary.pack.fold(source)) < _LOAN_WORD:
             matches = [match for match in matches if match.weight >= Weight.SENSITIVE]
         for match in matches:
             if _is_change(source, match, total, any(numbers)):
