@@ -55,13 +55,13 @@ class Reading:
         Allowed words are cut, and so are tags. If one may hide abuse, the text is also given with it.
         """
         choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
-        changes = [[(r.edit.start, r.edit.end, r.edit.replacement) for r in repairs] for repairs in choices]
+        changes = list(map(_changes, choices))
         changes[-1] += self._clutter()
         if self.phonetic:
             changes.append(list(self.phonetic))
         versions = [self._spliced(some, self.tags) for some in changes]
         if self.tags:
-            versions.append(self._with_telling_tags())
+            versions += self._with_telling_tags()
         if len(choices[0]) < len(self.repairs):  # a guess may have taken clutter for a letter
             versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
@@ -71,9 +71,9 @@ class Reading:
         cut = [tag for tag in tags if changed and not changed.meet(tag[0], tag[1])]
         return splice(self.text, [*changes, *cut, *((start, end, "") for start, end in self.hidden)])
 
-    def _with_telling_tags(self) -> str:
+    def _with_telling_tags(self) -> list[str]:
         """A tag that holds prose, a term or a guess stays, and so does a long one inside a word."""
-        guesses = [(r.edit.start, r.edit.end, r.edit.replacement) for r in self.repairs if not r.shown]
+        guesses = _changes([r for r in self.repairs if not r.shown])
         terms = Spans((match.start, match.end) for match, _ in self.found)
         inside = Spans(tag[:2] for tag in self.tags)
         edits = Spans((repair.edit.start, repair.edit.end) for repair in self.repairs if repair.shown)
@@ -85,11 +85,7 @@ class Reading:
             for tag in self.tags
             if not marked.meet(tag.start, tag.end) and not holds_prose(self.text[tag.start : tag.end])
         ]
-        if len(silent) == len(self.tags):
-            return self._spliced(
-                [(r.edit.start, r.edit.end, r.edit.replacement) for r in self.repairs if r.shown], self.tags
-            )
-        return self._spliced(guesses, silent)
+        return [self._spliced(guesses, silent)] if len(silent) < len(self.tags) else []
 
     def _clutter(self) -> list[Change]:
         """Symbols that are stuck to a restored word or a term. To many scorers, `idiot_` is an unknown word."""
@@ -160,6 +156,10 @@ def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
         ]
     custom = [found for found in lexicon.custom(written, restored) if not allowed.hold(found[0].start, found[0].end)]
     return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), survey.tags)
+
+
+def _changes(repairs: Sequence[Repair]) -> list[Change]:
+    return [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
 
 
 def _restored_words(written: list[Word], repairs: Sequence[Repair]) -> list[Word]:

@@ -121,7 +121,9 @@ def run_all(*works):
     return run(together())
 
 
-def test_long_work_takes_turns(monkeypatch):
+@pytest.fixture
+def stepwise(monkeypatch):
+    """Work that notes each of its steps, under the shortest of turns."""
     monkeypatch.setattr(lanes, "_TURN_SECONDS", 0)
     steps = []
 
@@ -131,6 +133,11 @@ def test_long_work_takes_turns(monkeypatch):
             yield
         return Reply(name.encode())
 
+    return work, steps
+
+
+def test_long_work_takes_turns(stepwise):
+    work, steps = stepwise
     assert run_all((work("a", 7), 10**6), (work("b", 3), 10**6)) == [Reply(b"a"), Reply(b"b")]
     assert "".join(steps) == "aabbaabaaa"
 
@@ -194,16 +201,8 @@ def test_a_small_request_that_comes_late_waits_for_one_turn_and_not_for_the_queu
     assert "".join(order) == "abscde"
 
 
-def test_small_work_that_keeps_coming_does_not_starve_larger_work(monkeypatch):
-    monkeypatch.setattr(lanes, "_TURN_SECONDS", 0)
-    steps = []
-
-    def work(name, count):
-        for _ in range(count):
-            steps.append(name)
-            yield
-        return Reply(b"")
-
+def test_small_work_that_keeps_coming_does_not_starve_larger_work(stepwise):
+    work, steps = stepwise
     run_all((work("large", 1), 2000), (work("small", 200), 100))
     assert 0 < steps.index("large") < 100
 

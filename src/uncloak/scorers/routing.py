@@ -102,11 +102,11 @@ def language_parts(survey: Survey) -> dict[str, str]:
 
 def _han_part(survey: Survey, language: str) -> str:
     """Letters there may be pinyin or initials. The model would take code, or scraps between sentences, for those."""
+    if not HAN.search(survey.text):
+        return survey.text
     technical = (*survey.code.all, *survey.links, *(tag[:2] for tag in survey.tags))
     text = blanked(survey.text, (run.span() for span in technical for run in _ASCII.finditer(survey.text, *span)))
     part, runs = _LATIN_PROSE.subn(" ", " ".join(text[start:end] for start, end in survey.spans(language)))
     chunks = part.split() if runs else []
     with_han = list(filter(HAN.search, chunks))
-    if not HAN.search(survey.text):
-        return survey.text
     return " ".join(with_han) if 0 < len(with_han) * 2 < len(chunks) else part
