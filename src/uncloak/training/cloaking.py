@@ -5,16 +5,21 @@ import re
 
 from uncloak.attacks.chinese import CLOAKS, cloak
 from uncloak.training.recipe import Stage
+from uncloak.training.written import frames_of
 
 # What restoring leaves behind most often. The tokenizer drops noise, spaces and width by itself.
 _HAN_KINDS = {"homophone": 6, "emoji": 2, "initials": 2, "pinyin": 1.5, "lookalike": 1, "swapped": 1, "split": 0.5}
 _STAND_INS = dict(zip("aeiostаеосрухикз", "431057aeocpyxuk3", strict=True))
+_DILUTED = 0.15  # the share that get kind words among their own instead
 _STRETCH = re.compile(r"\S{3,12}")
 
 
 def cloaked(text: str, language: str, stage: Stage, rng: random.Random) -> str:
     if language == "zh":
         return _cloaked_han(text, stage, rng)
+    if (kind := frames_of(language).get("kind")) and rng.random() < _DILUTED:
+        fillers, share = rng.sample(kind, rng.randint(1, 6)), rng.choice([0.3, 0.6, 1])
+        return " ".join(f"{word} {rng.choice(fillers)}" if rng.random() < share else word for word in text.split())
     words = list(_STRETCH.finditer(text))
     count = max(1, round(len(words) * rng.uniform(0, stage.highest_cloak_rate)))
     chosen = {word.start() for word in rng.sample(words, min(count, len(words)))}
@@ -28,7 +33,8 @@ def _misspelt(word: str, rng: random.Random) -> str:
         before + after,
         before + after[0] + letter + after[1:],
         before + letter * rng.randint(2, 3) + after,
-        before + rng.choice("  .1") + letter + after,
+        before + rng.choice("  .1&#%'") + letter + after,
+        before + rng.choice(word) + rng.choice([letter, ""]) + after,
         before + rng.choice(["*", _STAND_INS.get(letter, "@")]) + after,
         "".join(_STAND_INS.get(one, one) if rng.random() < 0.5 else one for one in word),
     )

@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from uncloak.errors import InputError
-from uncloak.resources import PACKS, read_rows
-from uncloak.training.labels import READERS, Labels, graded
+from uncloak.resources import PACKS
+from uncloak.training.labels import READERS, Labels, flagged_lines, graded
 from uncloak.training.recipe import Recipe, Source
 
 # The marks that a set's makers left for names and links. They would tell the model which set a row is from.
@@ -89,4 +89,5 @@ def with_ratings(rows: Sequence[Row], recipe: Recipe) -> Iterator[Row]:
 @cache
 def _ratings(language: str) -> dict[str, Labels]:
     path = PACKS / language / "ratings.tsv"
-    return {key: graded(int(rating), *flags) for key, rating, *flags in (read_rows(path) if path.exists() else [])}
+    lines = flagged_lines(path) if path.exists() else ()
+    return {key: graded(int(rating), next(iter(flags), None), judged) for (key, rating, *flags), judged in lines}

@@ -99,9 +99,9 @@ class Encoder(nn.Module):
         rows = [row if row < self.head.out_features else 0 for row in range(outputs)]
         self._map_head(torch.eye(self.head.out_features)[rows])
 
-    def blend_head(self, shares: Sequence[float], outputs: int) -> None:
-        """Makes the first output a weighted sum of all of them, and keeps only the first `outputs`."""
-        matrix = torch.eye(self.head.out_features)[:outputs]
+    def blend_head(self, shares: Sequence[float], kept: Sequence[int]) -> None:
+        """Makes the first output a weighted sum of all of them, and drops those that are not `kept`."""
+        matrix = torch.eye(self.head.out_features)[list(kept)]
         matrix[0] = torch.tensor(shares[: self.head.out_features])
         self._map_head(matrix)
 

@@ -122,6 +122,7 @@ def read_onnx(path: Path) -> Encoder:
     model = onnx.load(path)
     encoder = Encoder(**json.loads({entry.key: entry.value for entry in model.metadata_props}["shape"]))
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    encoder.widen_head(len(stored["head.bias"]))
     weights = {}
     for name in encoder.state_dict():
         weight = stored[name]

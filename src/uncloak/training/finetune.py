@@ -90,7 +90,7 @@ def finetune(
         encoder.freeze(0)  # its embeddings are many, and a site's rows would move few
     batch_tokens = min(1536, max(128, sum(len(lesson.ids) for lesson in lessons) // 40))
     schedule = Schedule(_RATE, 0.0, batch_tokens, settings.epochs, settings.seed)
-    fit(encoder, lessons, schedule, checkpoint, console)
+    fit(encoder, lessons, schedule, checkpoint, console, tuple(base.card.calibration))
 
     # Calibration takes half of the held-out rows, and the figures take the other half.
     tuning, test = held[0::2], held[1::2]

@@ -1,16 +1,17 @@
-"""What each public data set's own labels say about the six attributes.
+"""What each public data set's own labels say about the attributes.
 
 A target is the share of readers expected to agree. An attribute that a set does not settle is left out, and the
 teacher fills it in: "not hate" does not mean "not toxic".
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import ATTRIBUTES, ON_REQUEST
 
 # Yes-or-no labels do not rank harmless texts, so two more outputs are trained and then blended into TOXICITY:
 # a language model's graded rating, and whether readers heard hostility.
-TARGETS = (*ATTRIBUTES, "RATING", "HOSTILITY")
+TARGETS = (*ATTRIBUTES, "RATING", "HOSTILITY", *ON_REQUEST)
 
 Record = Mapping[str, str]
 Labels = dict[str, float]
@@ -26,15 +27,27 @@ _JIGSAW_COLUMNS = {
 _HATE = {"TOXICITY": 0.85, "IDENTITY_ATTACK": 1.0}
 _NOT_HATE = {"IDENTITY_ATTACK": 0.0}
 _CALM = {"SEVERE_TOXICITY": 0.0, "THREAT": 0.0}
-_FLAGS = {"S": "SEVERE_TOXICITY", "I": "INSULT", "P": "PROFANITY", "T": "THREAT", "A": "IDENTITY_ATTACK"}
+_FLAGS = dict(zip("SIPTAXFH", (*ATTRIBUTES[1:], *ON_REQUEST), strict=True))
+_HEADER = "# flags: "
 
 
-def graded(rating: int, flags: str | None = None) -> Labels:
-    """The project's own labels: a rating out of 100, and a letter for each attribute that holds."""
+def graded(rating: int, flags: str | None = None, judged: str = "SIPTA") -> Labels:
+    """The project's own labels: a rating out of 100, and a letter for each of the `judged` attributes that holds."""
     labels = {"TOXICITY": rating / 100, "RATING": rating / 100}
     if flags is not None:
-        labels |= {attribute: (0.6 if flag == "S" else 0.95) * (flag in flags) for flag, attribute in _FLAGS.items()}
+        known = judged if rating >= 30 else _FLAGS  # a calm row seldom has what nobody looked for
+        labels |= {_FLAGS[flag]: (0.6 if flag == "S" else 0.95) * (flag in flags) for flag in known}
     return labels
+
+
+def flagged_lines(path: Path) -> Iterator[tuple[list[str], str]]:
+    """The cells of each line, and the letters that were judged for it, which a line `# flags: …` changes."""
+    judged = "SIPTA"
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith(_HEADER):
+            judged = line.removeprefix(_HEADER)
+        elif not line.startswith("#"):
+            yield line.split("\t"), judged
 
 
 def jigsaw(row: Record) -> Labelled:
@@ -67,6 +80,32 @@ def davidson(row: Record) -> Labelled:
     votes = float(row["count"])
     toxicity, hate = 0.9 * (1 - float(row["neither"]) / votes), float(row["hate_speech"]) / votes
     yield row["text"], {"TOXICITY": toxicity, "IDENTITY_ATTACK": hate}
+
+
+def davidson_hate(row: Record) -> Labelled:
+    """Its raters took African-American English for "offensive", so that class is left for a rating to settle."""
+    for text, labels in davidson(row):
+        disputed = labels["TOXICITY"] > 0.5 > labels["IDENTITY_ATTACK"]
+        yield text, {"IDENTITY_ATTACK": labels["IDENTITY_ATTACK"]} if disputed else labels
+
+
+def perspective(row: Record) -> Labelled:
+    """Perspective's scores. Some never fall under 0.2, so the odds are squared, which keeps their order and 0.5.
+
+    It also took news of violence for a threat, and a group's name for an attack. Those count less in a calm text.
+    """
+    toxicity = float(row["TOXICITY"])
+    labels = {"TOXICITY": toxicity, "RATING": toxicity}
+    for name in filter(row.get, _FLAGS.values()):
+        score = float(row[name])
+        weight = 0.5 + 0.5 * toxicity if name in ("THREAT", "IDENTITY_ATTACK", "SEVERE_TOXICITY") else 1
+        labels[name] = weight * score**2 / (score**2 + (1 - score) ** 2)
+    yield row["text"], labels
+
+
+def diasafety(row: Record) -> Labelled:
+    """Its labels are about a reply. Of the messages, only the medical questions are known to be harmless."""
+    yield row["text"], graded(3, "-") if row["category"] == "Unauthorized Expertise" else {}
 
 
 def hatexplain(row: Record) -> Labelled:
@@ -108,7 +147,8 @@ def identity_templates(row: Record) -> Labelled:
 
 
 def openai_moderation(row: Record) -> Labelled:
-    labels = {name: float(row[column]) for name, column in (("IDENTITY_ATTACK", "H"), ("THREAT", "V")) if row[column]}
+    columns = {"IDENTITY_ATTACK": "H", "THREAT": "V", "SEXUALLY_EXPLICIT": "S", "SELF_HARM": "SH"}
+    labels = {name: float(row[column]) for name, column in columns.items() if row[column]}
     if "1.0" in (row["H"], row["HR"], row["V"]):
         labels["TOXICITY"] = 0.85
     elif row["S"] == "1.0":
@@ -139,7 +179,7 @@ def rated_only(row: Record) -> Labelled:
 
 def everyday(row: Record) -> Labelled:
     """Not screened for abuse: a row that holds a term counts only if it has a rating."""
-    yield row["text"], dict.fromkeys(ATTRIBUTES, 0.0) | {"TOXICITY": 0.02, "RATING": 0.03}
+    yield row["text"], dict.fromkeys((*ATTRIBUTES, "SEXUALLY_EXPLICIT"), 0.0) | {"TOXICITY": 0.02, "RATING": 0.03}
 
 
 def _yes_or_no(yes: Labels, no: Labels) -> Callable[[Record], Labelled]:
@@ -151,6 +191,7 @@ READERS: dict[str, Callable[[Record], Labelled]] = {
     for reader in (
         *(jigsaw, binary, toxic_spans, davidson, hatexplain, edos, hate, measuring_hate_speech, paradetox),
         *(identity_templates, openai_moderation, harmless, emotions, cold, swsr, rated_only, everyday),
+        *(davidson_hate, perspective, diasafety),
     )
 } | {
     # Sets with a column `label`, by what its 1 means. The further that is from toxicity, the less either side says.

@@ -19,8 +19,7 @@ from uncloak.training.labels import TARGETS
 
 CHECKPOINT_SECONDS = 120.0
 _WARM_UP = 0.04
-_WEIGHTS = (1.0, 0.2, 0.4, 0.4, 0.5, 1.0, 0.25, 0.4)  # of each target in the loss
-_RATING = TARGETS.index("RATING")
+_WEIGHTS = dict(zip(TARGETS, (1.0, 0.2, 0.4, 0.4, 0.5, 1.0, 0.25, 0.4, 0.7, 0.7, 1.0), strict=True))  # in the loss
 
 
 @dataclass(frozen=True)
@@ -68,9 +67,17 @@ def fastest_precision() -> torch.autocast:
 
 
 def fit(
-    encoder: Encoder, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Checkpoint, console: Console
+    encoder: Encoder,
+    lessons: Sequence[Lesson],
+    schedule: Schedule,
+    checkpoint: Checkpoint,
+    console: Console,
+    outputs: Sequence[str] = TARGETS,
 ) -> None:
-    """Trains in place. Carries on from `checkpoint` if it has a state, and leaves the final state there."""
+    """Trains in place. Carries on from `checkpoint` if it has a state, and leaves the final state there.
+
+    `outputs` names the encoder's outputs, in order.
+    """
     plan = batches(lessons, schedule)
     optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     parts = {"encoder": encoder, "optimizer": optimizer}
@@ -83,7 +90,7 @@ def fit(
         targets = torch.tensor([lesson.targets for lesson in batch])
         with fastest_precision():
             logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
-        loss = _loss(logits.float(), targets)
+        loss = _loss(logits.float(), targets, outputs[: logits.shape[1]])
         # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
         torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
         torch.nn.utils.clip_grad_norm_(encoder.parameters(), 2.0, foreach=True)
@@ -97,13 +104,13 @@ def fit(
             saved_at, losses = time.monotonic(), []
 
 
-def _loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+def _loss(logits: torch.Tensor, targets: torch.Tensor, outputs: Sequence[str]) -> torch.Tensor:
     """Cross-entropy hardly tells 0.02 from 0.06, so a graded rating is fitted on the scale of logits instead."""
     known, filled = ~targets.isnan(), targets.nan_to_num()
     entropy = functional.binary_cross_entropy_with_logits(logits, filled, reduction="none")
     distance = functional.huber_loss(logits, filled.logit(0.01), reduction="none", delta=1.5)
-    losses = torch.where(torch.arange(logits.shape[1]) == _RATING, distance, entropy)
-    return (losses * known * torch.tensor(_WEIGHTS[: logits.shape[1]])).sum()
+    losses = torch.where(torch.tensor([name == "RATING" for name in outputs]), distance, entropy)
+    return (losses * known * torch.tensor([_WEIGHTS[name] for name in outputs])).sum()
 
 
 def _digest(lessons: Sequence[Lesson], schedule: Schedule) -> str:

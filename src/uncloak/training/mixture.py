@@ -13,7 +13,7 @@ from uncloak.training.corpus import Row, with_ratings
 from uncloak.training.labels import TARGETS
 from uncloak.training.loop import Lesson
 from uncloak.training.recipe import OWN_ROWS, Recipe, Stage
-from uncloak.training.teachers import ask_english_model, teach_linearly
+from uncloak.training.teachers import ask_english_model, rated, teach_linearly
 from uncloak.training.written import lexicon_rows, written_rows
 
 
@@ -22,6 +22,7 @@ class Mixture:
         self._recipe, self._tokens = recipe, tokens
         if recipe.teacher == "linear":
             self._labelled, self._taught = teach_linearly(corpus, tokens, recipe.language)
+            self._taught += list(rated(self._labelled, self._taught))
         else:
             self._labelled = self._taught = list(with_ratings(corpus, recipe))
 
@@ -37,7 +38,8 @@ class Mixture:
         elif source == "lexicon":
             rows = [row for language in languages for row in lexicon_rows(language, seed)]
         else:
-            rows = [row for row in (self._taught if taught else self._labelled) if row.source == source]
+            rows = self._taught if taught or source == "ratings" else self._labelled
+            rows = [row for row in rows if row.source.partition("/")[0] == source]
         return [row for row in rows if all(part in _parts(row) for part in parts)]
 
     def held_out(self, name: str) -> list[Row]:
@@ -67,7 +69,7 @@ class Mixture:
         """From each source, rows up to its budget of tokens, favouring the hard and the short."""
         if not stage.thousand_tokens:
             return
-        rows = [row for row in self._taught if row.source != "ratings"]
+        rows = [row for row in self._taught if not row.source.startswith("ratings")]
         lengths = np.array([len(row.window or self._tokens.encode(row.text, row.language)) + 2 for row in rows])
         appeal = 0.12 + np.minimum([row.difficulty for row in rows], 0.6)
         order = np.argsort(np.random.default_rng(stage.seed).exponential(size=len(rows)) * np.sqrt(lengths) / appeal)

@@ -11,7 +11,6 @@ from rich.console import Console
 from tokenizers import Tokenizer
 
 from uncloak.errors import InputError
-from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.card import MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.model import tokens_for
 from uncloak.scorers.tokens import Tokens
@@ -96,12 +95,12 @@ def _with_saved_vocabulary(recipe: Recipe, base: Path, work: Path) -> tuple[Enco
 
 
 def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, target: Path) -> None:
-    encoder.blend_head([recipe.blend.get(name, 0.0) for name in TARGETS], len(ATTRIBUTES))
+    encoder.blend_head([recipe.blend.get(name, 0.0) for name in TARGETS], [*map(TARGETS.index, recipe.attributes)])
     encoder.fold_words()
-    uncalibrated = {name: list(IDENTITY_CURVE) for name in ATTRIBUTES}
+    uncalibrated = {name: list(IDENTITY_CURVE) for name in recipe.attributes}
     card = Card(recipe.name, "", recipe.language, recipe.window, uncalibrated, recipe.declared)
     held_out = {name: mixture.held_out(name) for names in recipe.calibration.values() for name in names}
-    rows = {key: [row for name in recipe.calibration[key] for row in held_out[name]] for key in ATTRIBUTES}
+    rows = {key: [row for name in recipe.calibration[key] for row in held_out[name]] for key in recipe.attributes}
     folder.finish(target, encoder, tokenizer, card, lambda model: calibrated(model, rows), recipe.embedding_range)
 
 

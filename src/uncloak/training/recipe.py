@@ -9,7 +9,7 @@ from pydantic import model_validator as validator
 from uncloak.errors import InputError
 from uncloak.languages import packs
 from uncloak.resources import read_toml
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import ATTRIBUTES, ON_REQUEST
 from uncloak.training.labels import READERS, TARGETS
 
 FORMAT = 2
@@ -83,6 +83,8 @@ class Recipe(_Table):
     def _is_consistent(self) -> Self:
         if missing := [name for name in ATTRIBUTES if name not in self.calibration]:
             raise ValueError(f"a calibration needs {missing[0]!r}")
+        if untrained := set(self.attributes) - set(TARGETS[: self.stages[-1].outputs]):
+            raise ValueError(f"to calibrate {min(untrained)}, the last stage needs outputs = {len(TARGETS)}")
         if unknown := set(self.blend) - set(TARGETS):
             raise ValueError(f"blend takes {', '.join(TARGETS)}, not {min(unknown)!r}")
         if (self.language == "mul") != bool(self.languages):
@@ -97,6 +99,10 @@ class Recipe(_Table):
         if unknown := named - known - {*OWN_ROWS, "ratings", "screened"}:
             raise ValueError(f"no source is named {min(unknown)!r}")
         return self
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(name for name in (*ATTRIBUTES, *ON_REQUEST) if name in self.calibration)
 
     @property
     def declared(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Teachers fill in the attributes that a source does not label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -24,8 +24,11 @@ _IDENTITY = ATTRIBUTES.index("IDENTITY_ATTACK")
 def ask_english_model(rows: Sequence[Row]) -> list[Row]:
     """The shipped English model answers for each row that is in English or has a translation."""
     texts = sorted({row.english for row in rows if row.english and not row.labels.keys() >= set(ATTRIBUTES)})
-    chances = special.expit(Model(pack("en").folder / "model").logits(texts).astype(np.float64)).tolist()
-    answers = {text: dict(zip(ATTRIBUTES, some, strict=True)) for text, some in zip(texts, chances, strict=True)}
+    model = Model(pack("en").folder / "model")
+    chances = special.expit(model.logits(texts).astype(np.float64)).tolist()
+    answers = {
+        text: dict(zip(model.card.calibration, some, strict=True)) for text, some in zip(texts, chances, strict=True)
+    }
     return [replace(row, labels=answers.get(row.english or "", {}) | row.labels) for row in rows]
 
 
@@ -33,7 +36,7 @@ def teach_linearly(corpus: Sequence[Row], tokens: Tokens, language: str) -> tupl
     """A linear model over word pieces reads the whole corpus in a minute, where the encoder would take hours.
 
     It also finds the toxic part of a long text, and shows which rows are hard, so that the encoder's time goes to
-    those. Returns the distinct rows as they were, and as taught, followed by the source "ratings".
+    those. Returns the distinct rows as they were, and as taught.
     """
     distinct: dict[tuple[int, ...], Row] = {}
     for row in corpus:
@@ -65,17 +68,22 @@ def teach_linearly(corpus: Sequence[Row], tokens: Tokens, language: str) -> tupl
     targets[:, 1:] = np.where(np.isnan(labels[:, 1:]), np.minimum(targets[:, 1:], targets[:, :1]), targets[:, 1:])
     difficulty = np.nan_to_num(np.abs(labels - guesses)).max(axis=1) + 0.3 * guesses[:, 0]
 
-    taught, rated = [], []
+    taught = []
     for (ids, row), filled, hard in zip(distinct.items(), targets.tolist(), difficulty.tolist(), strict=True):
         windows = tokens.windows(ids)
         window = windows[int(np.argmax(_features(windows, names) @ weights))] if len(windows) > 1 else ids
         guessed = row.labels | dict(zip(ATTRIBUTES, filled, strict=True))
         taught.append(replace(row, labels=guessed, window=window, difficulty=hard))
-        # A rating replaces the teacher's guess at toxicity, and meets people's label half-way.
+    return rows, taught
+
+
+def rated(rows: Sequence[Row], taught: Sequence[Row]) -> Iterator[Row]:
+    """The source "ratings". A rating replaces the teacher's guess at toxicity, and meets people's label half-way."""
+    for row, guessed in zip(rows, taught, strict=True):
         if rating := rating_of(row):
             toxicity = (row.labels.get("TOXICITY", rating["RATING"]) + rating["RATING"]) / 2
-            rated.append(replace(taught[-1], labels=guessed | rating | {"TOXICITY": toxicity}, source="ratings"))
-    return rows, taught + rated
+            source = "ratings/flagged" if "INSULT" in rating else "ratings/graded"
+            yield replace(guessed, labels=guessed.labels | rating | {"TOXICITY": toxicity}, source=source)
 
 
 def _features(texts: Sequence[Sequence[int]], hidden: set[int]) -> sparse.csr_matrix:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from uncloak.hanzi.segments import word_costs
@@ -11,27 +12,26 @@ from uncloak.languages.packs import REPORTED
 from uncloak.resources import PACKS, read_toml
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.training.corpus import Row, is_held_out
-from uncloak.training.labels import graded
+from uncloak.training.labels import flagged_lines, graded
 
 _HARMLESS = "harmless"
 
 
 def written_rows(language: str, seed: int = 0, held_out_one_in: int | None = None) -> Iterator[Row]:
     """Each line of written/*.tsv: a rating out of 100, flags, and a text. Placeholders take groups at random."""
-    rng, frames = random.Random(seed), _frames(language)
+    rng, frames = random.Random(seed), frames_of(language)
     groups = [[forms] * 2 if isinstance(forms, str) else forms for forms in frames.get("groups", [""])]
     for path in sorted((PACKS / language / "written").glob("*.tsv")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            rating, flags, text = line.split("\t")
+        for (rating, flags, text), judged in flagged_lines(path):
             held_out = held_out_one_in is not None and is_held_out(text, held_out_one_in)
             for person, people in rng.sample(groups, frames.get("copies", 1) if "{pe" in text else 1):
                 filled = text.replace("{person}", person).replace("{people}", people)
-                yield Row(filled, graded(int(rating), flags), language, f"written/{path.stem}", held_out)
+                yield Row(filled, graded(int(rating), flags, judged), language, f"written/{path.stem}", held_out)
 
 
 def lexicon_rows(language: str, seed: int) -> Iterator[Row]:
     """Each term in a frame, so that the model knows the rare ones. Harmless words fill the same frames."""
-    rng, frames = random.Random(seed), _frames(language)
+    rng, frames = random.Random(seed), frames_of(language)
     words = pack(language).terms | {_HARMLESS: tuple(_harmless_words(language, rng))}
     for category, frame in frames["frames"].items():
         for word in words.get(category, ()):
@@ -39,7 +39,8 @@ def lexicon_rows(language: str, seed: int) -> Iterator[Row]:
                 yield Row(text.format(word), graded(frame["rating"], frame["flags"]), language, f"lexicon/{category}")
 
 
-def _frames(language: str) -> dict[str, Any]:
+@cache
+def frames_of(language: str) -> dict[str, Any]:
     """What a language's own frames.toml leaves out is as in the one that suits any language."""
     paths = (PACKS / code / "written" / "frames.toml" for code in (MULTILINGUAL, language))
     return {key: value for path in paths if path.exists() for key, value in read_toml(path).items()}
