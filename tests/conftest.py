@@ -10,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from uncloak.cli.main import main
+from uncloak.scorers.attributes import ATTRIBUTES, ON_REQUEST
+from uncloak.scorers.checked import Scorer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=120, suppress_health_check=list(HealthCheck)
@@ -43,6 +45,24 @@ class Keywords:
 @pytest.fixture
 def keywords():
     return Keywords()
+
+
+@pytest.fixture
+def nine():
+    """Declares what the built-in models do. It scores a text that has "old" in it as an older model would, on six."""
+    words = {"TOXICITY": "idiot", "INSULT": "idiot", "SEXUALLY_EXPLICIT": "naked", "SELF_HARM": "end it"}
+
+    def score(text):
+        names = ATTRIBUTES if "old" in text else ATTRIBUTES + ON_REQUEST
+        return {name: 0.95 if words.get(name, "\0") in text else 0.05 for name in names}
+
+    return Scorer("nine", lambda texts: map(score, texts), attributes=ATTRIBUTES + ON_REQUEST)
+
+
+@pytest.fixture
+def builtin_nine(nine, monkeypatch):
+    """Stands in for the built-in models, in this process."""
+    monkeypatch.setattr("uncloak.scorers.routing.Router.scorer", lambda *_: nine)
 
 
 @pytest.fixture

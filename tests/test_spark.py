@@ -172,3 +172,10 @@ def test_an_attribute_that_the_scorer_declares_gets_a_column(spark):
     )
     row = scored.first()
     assert (row.TOXICITY, row.SPAM, row.sentences[0].scores.SPAM) == (None, 0.25, 0.25)
+
+
+def test_attributes_on_request(spark, nine):
+    frame = spark.createDataFrame([("I will end it",)], "text string")
+    assert uncloak.spark.score(frame, shield=Shield(nine)).columns[-6:] == list(ATTRIBUTES)
+    assert uncloak.spark.score(frame, shield=Shield(nine, attributes="all")).columns[-1] == "SELF_HARM"
+    assert uncloak.spark.score(frame, shield=Shield(nine), fields="self_harm").first().SELF_HARM == 0.95

@@ -1,6 +1,7 @@
 """What scoring returns."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from uncloak.lexicon import Match
 from uncloak.restoration.edits import Restoration
@@ -26,3 +27,9 @@ class Result:
     terms: tuple[Match, ...]
     model: str
     sentences: tuple[Sentence, ...] = ()
+    lowered_by: tuple[str, ...] = ()  # the allowed phrases without which the text would have scored clearly higher
+
+
+def result_fields(result: Result) -> dict[str, Any]:
+    """Its JSON form. A field that only some settings fill is left out where it is empty."""
+    return {name: value for name, value in asdict(result).items() if value or name != "lowered_by"}

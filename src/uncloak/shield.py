@@ -13,6 +13,7 @@ from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
 from uncloak.scorers import make_scorer
 from uncloak.scorers.checked import Attempt, Failure, ScoreFunction, Scorer
+from uncloak.scorers.selection import Selection
 from uncloak.survey import Survey, declared_language
 from uncloak.text.spans import splice
 
@@ -40,6 +41,7 @@ class Shield:
         negation: what becomes of "not stupid" on the way to the scorer: "remove", "replace" or "off".
         lookalikes: more glyphs that stand for a letter, such as {"a": ["🔺"]}.
         scorer_options: settings for a scorer that a spec names, such as {"timeout": 5}.
+        attributes: the names of the scores to give, or "all", which adds those that are given only on request.
     """
 
     def __init__(
@@ -51,10 +53,12 @@ class Shield:
         *,
         lookalikes: Mapping[str, Iterable[str]] | None = None,
         scorer_options: Mapping[str, object] | None = None,
+        attributes: str | Iterable[str] | None = None,
     ) -> None:
         if negation not in get_args(Scheme):
             raise InputError(f"negation must be remove, replace or off, not {negation!r}")
         self._scorer = make_scorer(scorer, scorer_options)
+        self._select(Selection.of(attributes, self._scorer))
         self._negation = negation
         self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
@@ -73,10 +77,13 @@ class Shield:
     def __getstate__(self) -> dict[str, Any]:
         spec, options = self._scorer.origin or (self._scorer, {})
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
-        return {"scorer": spec, "scorer_options": options, "negation": self._negation, **lists}
+        settings = {"negation": self._negation, "selection": self._selection}
+        return {"scorer": spec, "scorer_options": options, **settings, **lists}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        selection = state.pop("selection", Selection())
         Shield.__init__(self, **state)
+        self._select(selection)
 
     def restore(self, text: str) -> Restoration:
         """Undoes disguise. Clean text comes back unchanged."""
@@ -97,6 +104,9 @@ class Shield:
     ) -> Iterator[Result]:
         """Scores texts lazily, in batches and in order."""
         return map(_raising, attempts(self, texts, language, sentences))
+
+    def _select(self, selection: Selection) -> None:
+        self._selection, self._scorer = selection, self._scorer.asked_for(selection.named)
 
     def _read(self, survey: Survey, terms: bool = True) -> Reading:
         if not terms and not self._lexicon.allow:
@@ -141,6 +151,14 @@ class Shield:
                 sentences=tuple(Sentence(*span, scores) for span, scores in zip(spans, rest, strict=True)),
             )
 
+    def _results(self, batch: list[_Prepared], declared: str | None) -> Iterator[Result | Failure]:
+        return (each if isinstance(each, Failure) else self._selected(each) for each in self._score(batch, declared))
+
+    def _selected(self, result: Result) -> Result:
+        scores = self._selection.kept(result.scores, self._scorer)
+        parts = (replace(part, scores=self._selection.kept(part.scores, self._scorer)) for part in result.sentences)
+        return replace(result, scores=scores, sentences=tuple(parts))
+
 
 class NoShield(Shield):
     """For comparison: the scorer alone sees the text as written, and no term is looked for."""
@@ -160,12 +178,32 @@ def attempts(
         raise TypeError("score_many takes many texts: use score for one")
     code = None if language is None else declared_language(language)
     prepared = (shield._prepare(text, code, sentences) for text in texts)
-    return (result for batch in _batches(prepared) for result in shield._score(batch, code))
+    return (result for batch in _batches(prepared) for result in shield._results(batch, code))
+
+
+def asking(shield: Shield, attributes: Iterable[str]) -> Shield:
+    """The same shield, which gives those attributes as well."""
+    return selecting(shield, shield._selection.adding(attributes))
+
+
+def selecting(shield: Shield, selection: Selection) -> Shield:
+    """It shares all that the shield has loaded."""
+    twin = object.__new__(type(shield))
+    vars(twin).update(vars(shield))
+    twin._select(selection)
+    return twin
+
+
+def score_names(shield: Shield) -> tuple[str, ...]:
+    """The attributes that its results have a place for in a table."""
+    return shield._selection.columns(shield._scorer)
 
 
 def bare(shield: Shield) -> Shield:
     """The same scorer without the shield. It is not loaded again, and the two share its rate limit."""
-    return NoShield(shield._scorer, negation=shield._negation)
+    other = NoShield(shield._scorer, negation=shield._negation)
+    other._select(shield._selection)
+    return other
 
 
 def with_lists(

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, score_fields, with_attributes
+from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, giving, score_fields, with_attributes
 from uncloak.batch.table import matching, unclear
 from uncloak.cores import one_thread
 from uncloak.errors import InputError, ScorerError, TextTooLongError
-from uncloak.shield import Shield, check_text
+from uncloak.shield import Shield, check_text, score_names
 
 if TYPE_CHECKING:
     import pyarrow
@@ -52,11 +52,12 @@ def score(
         raise InputError(f"column {found[0]!r} must hold strings, not {kind.simpleString()}")
     if on_error not in ("stop", "keep"):
         raise InputError(f"on_error must be stop or keep, not {on_error!r}")
-    shield = shield or Shield()
-    wanted = with_attributes(SCORE, shield) if fields is None else [fields] if isinstance(fields, str) else fields
+    named = [fields] if isinstance(fields, str) else list(fields or ())
+    shield = giving(shield or Shield(), named)
+    wanted = with_attributes(SCORE, shield) if fields is None else named
     names = choose([*wanted, *[SENTENCES] * sentences], with_attributes((*SCORE, SENTENCES), shield), "fields")
     added = {_free_name(name, dataframe.columns): name for name in (*names, *[ERROR] * (on_error == "keep"))}
-    ours = [StructField(name, from_arrow_type(field_type(usual, shield.attributes))) for name, usual in added.items()]
+    ours = [StructField(name, from_arrow_type(field_type(usual, score_names(shield)))) for name, usual in added.items()]
     pickled = cloudpickle.dumps(shield)  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
     # mapInArrow fails on a name that has a dot in it or is there twice, so the columns travel under their numbers.
     numbered = dataframe.toDF(*(f"_{index}" for index in range(len(dataframe.columns))))
@@ -88,7 +89,7 @@ def _score_batches(
     from uncloak.batch.arrow import array, field_type
 
     shield = _shield(pickled)
-    types = {name: field_type(name, shield.attributes) for name in added.values()}
+    types = {name: field_type(name, score_names(shield)) for name in added.values()}
     for whole in batches:
         for start in range(0, whole.num_rows, _SLICE):
             batch = whole.slice(start, _SLICE)

@@ -3,9 +3,7 @@ import pytest
 
 import uncloak
 
-UNJUDGED = (
-    "illicit illicit/violent self-harm self-harm/instructions self-harm/intent sexual sexual/minors violence/graphic"
-)
+UNJUDGED = "illicit illicit/violent sexual/minors violence/graphic"
 
 
 def moderations(server, key="any"):
@@ -25,8 +23,8 @@ def test_one_result_for_each_string_from_the_same_scores(server):
     assert reply.id.startswith("modr-")
 
 
-def test_it_says_what_it_did_not_judge(server):
-    result = moderations(server).create(input="you idiot").results[0].to_dict()
+def test_it_says_what_it_did_not_judge(serve, nine):
+    result = moderations(serve(scorer=nine)).create(input="you idiot").results[0].to_dict()
     assert result["unjudged_categories"] == UNJUDGED.split()
     assert len(result["categories"]) == 13
     for category, kinds in result["category_applied_input_types"].items():

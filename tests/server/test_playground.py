@@ -42,7 +42,7 @@ def test_typing_shows_the_disguise_the_restored_text_and_both_scores(visit, serv
     expect(page.locator("#restored")).to_have_text("😀 They are stupid and ignorant")
     scores = [f"{result.scores['TOXICITY']:.2f}" for result in (NoShield().score(text), uncloak.score(text))]
     expect(page.locator("#scores tr").first.locator("td")).to_have_text(scores)
-    expect(page.locator("#scores tr")).to_have_count(6)
+    expect(page.locator("#scores tr")).to_have_count(len(uncloak.Shield().attributes))
     page.get_by_label("Comment").fill("")
     expect(page.locator("#result")).to_be_hidden()
 

@@ -1,15 +1,17 @@
 import json
-from dataclasses import asdict
 
 import jsonschema
 import pytest
 
 import uncloak
+from uncloak.results import result_fields
 from uncloak.shield import NoShield
 
 
 def as_json(result):
-    return json.loads(json.dumps(asdict(result)), parse_float=lambda digits: pytest.approx(float(digits), abs=1e-4))
+    return json.loads(
+        json.dumps(result_fields(result)), parse_float=lambda digits: pytest.approx(float(digits), abs=1e-4)
+    )
 
 
 def test_one_text_gives_the_librarys_result(server):

@@ -7,9 +7,9 @@ from typing import Any
 from uncloak.batch.table import listed, matching
 from uncloak.errors import InputError
 from uncloak.restoration.edits import Restoration
-from uncloak.scorers.attributes import ATTRIBUTES, with_usual
+from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.checked import Failure
-from uncloak.shield import Shield, attempts
+from uncloak.shield import Shield, asking, attempts, score_names
 
 PREFIX = "uncloak_"
 RESTORE = ("restored", "edits")
@@ -39,6 +39,7 @@ def score_fields(
     shield: Shield, texts: Iterable[str], language: str | None, sentences: bool = False
 ) -> Iterator[Answer]:
     """A text that the scorer fails on has only an error."""
+    unscored = dict.fromkeys(score_names(shield))
     for result in attempts(shield, texts, language, sentences):
         if isinstance(result, Failure):
             yield {ERROR: str(result)}
@@ -48,15 +49,21 @@ def score_fields(
             "terms": [asdict(match) for match in result.terms],
             "language": result.language,
             "model": result.model,
-            **dict.fromkeys(with_usual(shield.attributes)),
+            **unscored,
             **result.scores,
             **({SENTENCES: [asdict(sentence) for sentence in result.sentences]} if sentences else {}),
         }
 
 
 def with_attributes(names: Iterable[str], shield: Shield) -> tuple[str, ...]:
-    """Those fields, and then one for each other attribute that the scorer declares."""
-    return tuple(dict.fromkeys((*names, *(shield.attributes or ()))))
+    """Those fields, less any attribute that the shield does not give, and then each other attribute that it does."""
+    scores = score_names(shield)
+    return tuple(dict.fromkeys((*(name for name in names if name in scores or name not in ATTRIBUTES), *scores)))
+
+
+def giving(shield: Shield, fields: Iterable[str]) -> Shield:
+    """To name an attribute as a field is to ask for it."""
+    return asking(shield, (name for field in fields for name in matching(field, shield.attributes or ())))
 
 
 def choose(wanted: Iterable[str], names: Sequence[str], setting: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from uncloak.cli import file_options as files
 from uncloak.cli import shield_options as flags
 from uncloak.cli.texts import Column, Encoding
 from uncloak.scorers.attributes import with_usual
-from uncloak.shield import attempts
+from uncloak.shield import asking, attempts
 
 
 def compare(
@@ -51,7 +51,7 @@ def compare(
     rows = read_rows(source, encoding, [column], input_format, sheet)
     verdicts = read_verdicts(rows, column, against, positive or [], attribute)
     thresholds = evaluation.check_thresholds(verdicts, threshold or [])
-    results, errors = attempts(shield, (row.text for row in verdicts.rows)), Console(stderr=True)
+    results, errors = attempts(asking(shield, [attribute]), (row.text for row in verdicts.rows)), Console(stderr=True)
     shown = track(
         results, "Scoring", len(verdicts.rows), console=errors, transient=True, disable=not errors.is_terminal
     )

@@ -53,6 +53,7 @@ def show_scores(out: Console, result: Result, judged: tuple[str, ...] | None) ->
     notes = {
         "Terms": ", ".join(dict.fromkeys(f"{match.term} ({match.category})" for match in result.terms)),
         "Scored as": result.scored_text.strip() or "nothing" if result.scored_text != result.restoration.text else "",
+        "Lowered by": f"{', '.join(result.lowered_by)} (on the allow-list)" if result.lowered_by else "",
         "Language": f"{result.language}, whose abuse the scorer may miss" if lacks(judged, result.language) else "",
         "Model": result.model,
     }

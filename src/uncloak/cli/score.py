@@ -1,10 +1,11 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 from uncloak import Shield
 from uncloak.batch.fields import SCORE, SENTENCES, score_fields
 from uncloak.cli import display
 from uncloak.cli.texts import Job
+from uncloak.results import result_fields
 
 
 def _job(sentences: bool) -> Job:
@@ -17,7 +18,7 @@ def _job(sentences: bool) -> Job:
     return Job(
         "Restore a text and score it.",
         partial(score_fields, sentences=sentences),
-        lambda shield, text, language: asdict(shield.score(text, language, sentences)),
+        lambda shield, text, language: result_fields(shield.score(text, language, sentences)),
         show,
         name="score",
         names=(*SCORE, SENTENCES) if sentences else SCORE,

@@ -43,12 +43,21 @@ class ShieldFlags:
     lookalikes: Path | None = None
     negation: Scheme = "remove"
     encoding: str = "utf-8"
+    attributes: Sequence[str] | None = None
 
     def shield(self, bare: bool = False) -> Shield:
         banned, allowed, glyphs = self._lists
         options = scorer_options(self.scorer_option)
         kind = NoShield if bare else Shield
-        return kind(self.scorer, banned, allowed, self.negation, lookalikes=glyphs, scorer_options=options)
+        return kind(
+            self.scorer,
+            banned,
+            allowed,
+            self.negation,
+            lookalikes=glyphs,
+            scorer_options=options,
+            attributes=self.attributes,
+        )
 
     @property
     def banned(self) -> list[Term]:

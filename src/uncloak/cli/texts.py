@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from uncloak import InputError, Shield
-from uncloak.batch.fields import SENTENCES, choose, with_attributes
+from uncloak.batch.fields import SENTENCES, choose, giving, with_attributes
 from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options
 from uncloak.cli import file_options as files
@@ -20,7 +20,7 @@ from uncloak.cli.display import console, visible
 from uncloak.cli.file_run import run_file
 from uncloak.cores import cores
 from uncloak.scorers import runs_alone
-from uncloak.shield import explainer
+from uncloak.shield import asking, explainer, score_names
 from uncloak.survey import declared_language
 
 Column = Annotated[str, Option(metavar="NAME", help="The field that holds the text.")]
@@ -48,6 +48,7 @@ class Job:
 def text_command(job: Job) -> Callable[..., None]:
     scores = job.with_sentences is not None
     by_sentence = Option("--sentences", help="Score each sentence too.", hidden=not scores)
+    scored = Option(metavar="A,B", help="The scores to give, or all.", hidden=not scores)
     dropping = Option(
         metavar="[ATTRIBUTE=]SCORE", help="Drop rows that score higher.", hidden=not scores, rich_help_panel=files.FILES
     )
@@ -68,6 +69,7 @@ def text_command(job: Job) -> Callable[..., None]:
         negation: flags.Negation = "remove",
         no_shield: flags.Bare = False,
         sentences: Annotated[bool, by_sentence] = False,
+        attributes: Annotated[list[str] | None, scored] = None,
         explain: Annotated[bool, Option("--explain", help="Ask a chat: scorer why.", hidden=not scores)] = False,
         input_format: files.InputFormat = None,
         output_format: files.OutputFormat = None,
@@ -86,13 +88,15 @@ def text_command(job: Job) -> Callable[..., None]:
         for flag, given in {**for_files, "--fields": fields, "--drop-above": drop_above, "--resume": resume}.items():
             if given and not source:
                 raise InputError(f"{flag} goes with -i FILE")
-        if (sentences or drop_above) and not scores:
-            raise InputError("--sentences and --drop-above go with uncloak score")
+        if (sentences or drop_above or attributes) and not scores:
+            raise InputError("--attributes, --sentences and --drop-above go with uncloak score")
         if explain and (source or not scores):
             raise InputError("--explain goes with uncloak score, on one text")
         code = None if language is None else declared_language(language)
-        setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding)
-        shield = setup.shield(bare=no_shield)
+        setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding, attributes)
+        shield = giving(setup.shield(bare=no_shield), files.field_names(fields) or ())
+        limits = files.thresholds(drop_above or (), shield.attributes)
+        shield = asking(shield, limits) if shield.attributes or attributes else shield
         explanation = explainer(shield)(text or "") if explain else None
         work, chosen = _work(job, shield, files.field_names(fields), sentences)
         if source:
@@ -103,9 +107,9 @@ def text_command(job: Job) -> Callable[..., None]:
                 names=with_attributes(work.names, shield) if scores else work.names,
                 chosen=chosen,
                 plain=job.names[:1] if not scores else () if drop_above and not sentences else None,
-                attributes=shield.attributes,
+                attributes=score_names(shield),
                 languages=shield.languages,
-                drop_above=files.thresholds(drop_above or (), shield.attributes),
+                drop_above=limits,
                 keep_bad=on_error == "keep",
                 workers=workers or (1 if runs_alone(scorer) else cores()),
                 resume=resume,
@@ -115,6 +119,7 @@ def text_command(job: Job) -> Callable[..., None]:
                     "--language": code,
                     "--no-shield": no_shield,
                     "--sentences": work is not job,
+                    "--attributes": attributes and score_names(shield),
                 },
                 also_read=setup.files(),
             )

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from uncloak.errors import ScorerError
+from uncloak.scorers.attributes import ON_REQUEST
 
 ScoreFunction = Callable[[list[str]], Iterable[float] | Iterable[Mapping[str, float]]]
 """From texts to their toxicities, or to their scores by attribute."""
@@ -44,6 +46,18 @@ class Scorer:
     attributes: tuple[str, ...] | None = None
     for_language: "Callable[[str], Scorer] | None" = None  # where a declared language changes the scores
     origin: tuple[Any, Mapping[str, object]] | None = None  # the spec and options that it can be made from again
+    on_request: tuple[str, ...] = ON_REQUEST  # if it declares one of these, a caller gets it only by asking
+    # Where a service has to be asked for them: the function that gives those as well.
+    function_for: Callable[[tuple[str, ...]], Callable[[list[str]], Iterable[Any]]] | None = None
+
+    @cached_property
+    def withheld(self) -> tuple[str, ...]:
+        return tuple(name for name in self.attributes or () if name in self.on_request)
+
+    def asked_for(self, names: Container[str]) -> "Scorer":
+        if not self.function_for:
+            return self
+        return replace(self, function=self.function_for(tuple(name for name in self.withheld if name in names)))
 
     def name_for(self, text: str) -> str:
         return self.namer(text) if self.namer else self.name

@@ -1,17 +1,19 @@
 """Holds the shield that the routes score with, and replaces it when the word lists change."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TypeVar
 
 from uncloak.errors import InputError, ScorerError
 from uncloak.results import Result
+from uncloak.scorers import make_scorer
+from uncloak.scorers.selection import Selection
 from uncloak.server import metrics
 from uncloak.server.lists import Lists, Stamps, read_lists, stamps
 from uncloak.server.logs import log
 from uncloak.server.scoring import Question, Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.server.work import work
-from uncloak.shield import Shield, attempts, bare, with_lists
+from uncloak.shield import NoShield, attempts, with_lists
 from uncloak.survey import Survey
 from uncloak.text.words import split_words
 
@@ -26,7 +28,8 @@ class Engine:
     def __init__(self, settings: Settings, lists: Lists) -> None:
         """`lists` stay in force if the files have been broken since they were read."""
         self._settings = settings
-        self._bare = bare(Shield(settings.scorer, negation=settings.negation, scorer_options=settings.scorer_options))
+        self.scorer = make_scorer(settings.scorer, settings.scorer_options)
+        self._bare = NoShield(self.scorer, negation=settings.negation)
         self.languages, self.attributes = self._bare.languages, self._bare.attributes
         self._adopt(lists)
         warmed = list(attempts(self._shield, _WARM_UP))  # another scorer may lack one of the languages
@@ -59,6 +62,11 @@ class Engine:
                 answers.append(answer(result))
                 models.append(result.model)
         return answers, models
+
+    def on_request(self, attributes: Iterable[str]) -> Selection:
+        """Names only those that the scorer has to be asked for, so that more requests can be scored together."""
+        wanted = set(attributes)
+        return Selection(tuple(name for name in self.scorer.withheld if name in wanted))
 
     def poll(self) -> None:
         """Reloads lists that have changed and then kept still since the last poll, so none is read half written.

@@ -12,7 +12,7 @@ from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode, model_names
 from uncloak.server.payloads import parse
 from uncloak.server.pieces import pieces
-from uncloak.server.scoring import Question
+from uncloak.server.scoring import Manner, Question
 from uncloak.server.settings import COMMENT_BYTES
 
 # Each category takes the lowest of its attributes. One that has none is not judged.
@@ -23,10 +23,10 @@ CATEGORIES: dict[str, tuple[str, ...]] = {
     "hate/threatening": ("IDENTITY_ATTACK", "THREAT"),
     "illicit": (),
     "illicit/violent": (),
-    "self-harm": (),
-    "self-harm/instructions": (),
-    "self-harm/intent": (),
-    "sexual": (),
+    "self-harm": ("SELF_HARM",),
+    "self-harm/instructions": ("SELF_HARM",),
+    "self-harm/intent": ("SELF_HARM",),
+    "sexual": ("SEXUALLY_EXPLICIT",),
     "sexual/minors": (),
     "violence": ("THREAT",),
     "violence/graphic": (),
@@ -82,7 +82,8 @@ def moderate(call: Call) -> Work:
     texts = parse(call.body, ModerationRequest).texts()
     limits.check_texts(texts, call.settings.longest_prompt)
     cut = [list(pieces(text)) if limits.byte_size(text) > COMMENT_BYTES else [text] for text in texts]
-    questions = [Question(piece) for some in cut for piece in some]
+    manner = Manner(attributes=call.engine.on_request(name for names in CATEGORIES.values() for name in names))
+    questions = [Question(piece, manner) for some in cut for piece in some]
     scores, models = yield from call.engine.score(questions, lambda result: result.scores)
     in_order = iter(scores)
     results = [_moderation(_highest(islice(in_order, len(some))), call.settings.flag_threshold) for some in cut]

@@ -66,7 +66,7 @@ _OPERATIONS = (
     _Operation(
         "/v1/moderations",
         "moderations",
-        "Scores texts in OpenAI's protocol. Sexual content, self-harm, illicit advice and gore are not judged.",
+        "Scores texts in OpenAI's protocol. Each result lists the categories that were not judged.",
         {"input": "you are an 1d!0t"},
         ModerationRequest,
         (ModerationResponse,),

@@ -1,16 +1,18 @@
 """Our own route, which gives the library's `Result` for one text or many."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from typing_extensions import TypedDict
 
-from uncloak.results import Result
-from uncloak.scorers.attributes import with_usual
+from uncloak.errors import InputError
+from uncloak.results import Result, result_fields
+from uncloak.scorers.selection import Selection
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode
 from uncloak.server.payloads import parse
 from uncloak.server.reasons import reasons
+from uncloak.server.refusals import BadPayload
 from uncloak.server.scoring import Manner, Question
 from uncloak.survey import declared_language
 
@@ -26,6 +28,7 @@ class ScoreRequest(BaseModel):
     sentences: bool = Field(False, description="Whether to score each sentence too.")
     reasons: bool = Field(False, description="Whether to say why scored_text is not the restored text.")
     shield: bool = Field(True, description="If false, the scorer alone sees the text as written.")
+    attributes: list[str] | str | None = Field(None, description='The names of the scores to give, or "all".')
 
     @field_validator("language")
     @classmethod
@@ -41,7 +44,7 @@ class ScoreRequest(BaseModel):
 
 @dataclass(frozen=True)
 class ScoreResponse(Result):
-    """The library's Result. It has `reasons` only if they were asked for."""
+    """The library's Result. It has `reasons` only if they were asked for, and `lowered_by` if that is not empty."""
 
     reasons: tuple[str, ...] = ()
 
@@ -54,15 +57,20 @@ def score(call: Call) -> Work:
     request = parse(call.body, ScoreRequest)
     texts = [request.text or ""] if request.texts is None else request.texts
     limits.check_texts(texts, call.settings.longest_comment)
+    try:
+        selection = Selection.of(request.attributes, call.engine.scorer)
+    except InputError as error:
+        raise BadPayload(f"attributes: {error!s:.500}.", field="attributes") from None
     if request.sentences:
-        limits.check_sentences([(text, len(with_usual(call.engine.attributes))) for text in texts])
+        count = len(selection.columns(call.engine.scorer))
+        limits.check_sentences([(text, count) for text in texts])
 
     def answer(result: Result) -> bytes:
-        fields = asdict(result)
+        fields = result_fields(result)
         if request.reasons:
             fields["reasons"] = list(reasons(result, call.settings.negation, call.engine.allowed_words))
         return encode(fields)
 
-    manner = Manner(request.language, request.sentences)
+    manner = Manner(request.language, request.sentences, selection)
     encoded, models = yield from call.engine.score([Question(text, manner) for text in texts], answer, request.shield)
     return Reply(encoded[0] if request.texts is None else b'{"results":[%b]}' % b",".join(encoded), models=models)

@@ -1,13 +1,14 @@
 """Texts that a request is about to score. Those of several requests cost less when scored together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from uncloak.results import Result
-from uncloak.shield import Shield
+from uncloak.scorers.selection import Selection
+from uncloak.shield import Shield, selecting
 
 _CHUNK_WORK = 2_000
 
@@ -17,6 +18,10 @@ class Manner(NamedTuple):
 
     language: str | None = None  # as declared
     sentences: bool = False
+    attributes: Selection = Selection()
+
+    def score(self, shield: Shield, texts: Iterable[str]) -> list[Result]:
+        return list(selecting(shield, self.attributes).score_many(texts, self.language, self.sentences))
 
 
 class Question(NamedTuple):
@@ -34,7 +39,7 @@ class Scoring:
 
     def results(self) -> list[Result]:
         if self.done is None:
-            self.done = list(self.shield.score_many(self.texts, *self.manner))
+            self.done = self.manner.score(self.shield, self.texts)
         return self.done
 
 
@@ -51,7 +56,7 @@ def score_together(scorings: Sequence[Scoring], in_time: Callable[[], bool]) -> 
             with suppress(Exception):
                 # The shield restores each text as it takes it, so the time is read between them.
                 begun = (scoring for scoring in some if scoring is scorings[0] or in_time())
-                results = list(shield.score_many((text for scoring in begun for text in scoring.texts), *manner))
+                results = manner.score(shield, (text for scoring in begun for text in scoring.texts))
                 for scoring in some:
                     if len(results) >= (count := len(scoring.texts)):
                         scoring.done, results = results[:count], results[count:]

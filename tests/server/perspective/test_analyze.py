@@ -89,9 +89,9 @@ def test_other_ways_to_send_it(server):
             "Attribute TOXICITY does not support request languages: fi",
         ),
         (
-            {"requestedAttributes": {"TOXICITY": {}, "FLIRTATION": {}}},
+            {"requestedAttributes": {"TOXICITY": {}, "CURIOSITY": {}}},
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
-            "Attribute FLIRTATION does not support request languages: en",
+            "Attribute CURIOSITY does not support request languages: en",
         ),
         (
             {"requestedAttributes": {f"TOXICITY@{n}": {} for n in range(65)}},

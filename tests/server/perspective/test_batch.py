@@ -12,7 +12,7 @@ def test_each_part_is_answered_as_it_would_be_alone(server, path, newline):
     bodies = [
         server.comment("Hi. You 1d!0t.", spanAnnotations=True),
         server.comment(""),
-        server.comment("hello", "FLIRTATION"),
+        server.comment("hello", "CURIOSITY"),
         server.comment("thank you"),
         server.comment("Fine. Good.", "INSULT", spanAnnotations=True),
     ]

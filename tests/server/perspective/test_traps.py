@@ -50,8 +50,10 @@ def test_3_a_batch_returns_long_content_ids_unfolded(server):
     assert [value > 0.8 for value in toxicities] == [True, False, False]
 
 
-def test_4_helms_default_attributes_pass_with_the_setting(server, serve):
+def test_4_helms_default_attributes_pass_and_others_do_with_the_setting(server, serve, nine):
     attributes = [*ATTRIBUTES, "SEXUALLY_EXPLICIT", "FLIRTATION"]
+    assert list(helm(serve(scorer=nine), ["hello"], attributes)["hello"]["attributeScores"]) == attributes
+    attributes = [*ATTRIBUTES, "SPAM"]
     assert isinstance(helm(server, ["hello"], attributes)["hello"], HttpError)
     replies = helm(serve(drop_unsupported=True), ["hello"], attributes)
     assert list(replies["hello"]["attributeScores"]) == list(ATTRIBUTES)

@@ -112,9 +112,11 @@ def prepare(body: bytes, call: Call) -> Analysis:
         attributes = {}
     # Several languages mean that the text mixes them, so none is a hint for the whole.
     hint, *more = set(codes.values()) or [None]
+    asked = call.engine.on_request(our_name(name, call.engine.attributes or ()) for name in attributes)
+    manner = Manner(None if more else hint, request.span_annotations and bool(attributes), asked)
     return Analysis(
         entry,
-        Question(plain_text(entry), Manner(None if more else hint, request.span_annotations and bool(attributes))),
+        Question(plain_text(entry), manner),
         attributes,
         languages,
         restoration=request.include_restoration,

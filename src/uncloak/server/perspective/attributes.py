@@ -7,12 +7,12 @@ from typing import Literal
 from uncloak.server import metrics
 from uncloak.server.logs import warn_seldom
 
-# These decide only which of Google's two errors a name gets. What is judged is for the scorer to say.
+# These decide only which of Google's two errors a name gets. What is judged is for the scorer to say. The last is ours.
 _NAMES = """
     TOXICITY SEVERE_TOXICITY IDENTITY_ATTACK INSULT PROFANITY THREAT
     SEXUALLY_EXPLICIT FLIRTATION ATTACK_ON_AUTHOR ATTACK_ON_COMMENTER INCOHERENT INFLAMMATORY LIKELY_TO_REJECT OBSCENE
     SPAM UNSUBSTANTIAL AFFINITY COMPASSION CURIOSITY NUANCE PERSONAL_STORY REASONING RESPECT CONSTRUCTIVE ALIENATION
-    FEARMONGERING GENERALIZATION MORAL_OUTRAGE SCAPEGOATING
+    FEARMONGERING GENERALIZATION MORAL_OUTRAGE SCAPEGOATING SELF_HARM
 """
 _PERSPECTIVES = frozenset(_NAMES.split())
 _TWIN = re.compile(r"(?:_EXPERIMENTAL|(?<=\ATOXICITY)_FAST)\Z")  # another model of the same thing
@@ -26,7 +26,7 @@ def our_name(requested: str, judged: Container[str]) -> str:
 
 
 def is_known(requested: str) -> bool:
-    """Whether Perspective had this attribute."""
+    """Whether Perspective had this attribute, or our models may."""
     return our_name(requested, _PERSPECTIVES) in _PERSPECTIVES
 
 

@@ -49,7 +49,7 @@ async function score() {
   ];
   try {
     const asked = [{ text, reasons: true }, { text, shield: false }];
-    const [shielded, bare] = await Promise.all(asked.map((fields) => request(fields, signal)));
+    const [shielded, bare] = await Promise.all(asked.map((fields) => request({ ...fields, attributes: "all" }, signal)));
     info ??= (await call("openapi.json", { signal })).info;
     if (signal.aborted) return;
     showTexts(text, shielded);
@@ -133,7 +133,9 @@ function showScores(shielded, bare) {
   const judged = info["x-languages"]; // null if the scorer does not say
   const caveat = !judged || judged.includes(shielded.language) ? "" : ". The scorer was not made for it, and may miss abuse";
   const notes = [`Language: ${nameOf(shielded.language, info)}${caveat}`, `Model: ${shielded.model}`];
-  byId("about").textContent = [...(terms.size ? [`Terms: ${[...terms].join(", ")}`] : []), ...notes].join("\n");
+  if (shielded.lowered_by) notes.unshift(`Lowered by: ${shielded.lowered_by.map(isolated).join(", ")} (on the allow-list)`);
+  if (terms.size) notes.unshift(`Terms: ${[...terms].join(", ")}`);
+  byId("about").textContent = notes.join("\n");
 }
 
 function summary(shielded, bare) {
