@@ -62,7 +62,7 @@ def _rounds(targets: list[int], pieces: list[Piece]) -> Iterator[list[int]]:
         yield from ([at] for at in targets)
 
 
-def _is_word(written: str, language: str) -> bool:
+def is_word(written: str, language: str) -> bool:
     words, letters = pack(language).words, pack(language).fold(written)
     return words.is_listed(letters) and words.cost(letters) < _COMMON_WORD
 
@@ -71,7 +71,7 @@ def _readable(piece: Piece, rng: Random) -> str:
     ways = disguises(piece.language)
     first = rng.choice(list(ways))
     written = disguised(piece, ways[first], rng)
-    if first == "spelling" and _is_word(written, piece.language):
+    if first == "spelling" and is_word(written, piece.language):
         return piece.written
     if first in _ALONE or rng.random() < 0.4:
         return written

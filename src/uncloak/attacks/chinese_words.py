@@ -13,7 +13,7 @@ from uncloak.hanzi.segments import word_costs
 
 _NEAR_SHARE = 0.15  # of homophones, those that are only near
 _RAREST_HOMOPHONE = 16.0
-_NOISE = (".", "*", "-", "_", "/", "~", "·", "#", "&", "丨", "、", "。", "\u200b", "✨", "＊")
+NOISE = (".", "*", "-", "_", "/", "~", "·", "#", "&", "丨", "、", "。", "\u200b", "✨", "＊")
 _NUMERALS = dict(
     zip(
         "零一二三四五六七八九",
@@ -75,7 +75,7 @@ def swapped(word: str, rng: Random) -> str:
 
 
 def noise(word: str, rng: Random) -> str:
-    return (rng.choice(_NOISE) * rng.choice([1, 1, 1, 2])).join(word)
+    return (rng.choice(NOISE) * rng.choice([1, 1, 1, 2])).join(word)
 
 
 def spaces(word: str, rng: Random) -> str:

@@ -52,12 +52,12 @@ class Cutter:
     def __init__(self, terms: Iterable[str | Term] = ()) -> None:
         self._lexicon = Lexicon(terms)
 
-    def __call__(self, text: str) -> list[Piece]:
-        survey, words = Survey(text), split_words(text)
+    def __call__(self, text: str, language: str | None = None) -> list[Piece]:
+        survey, words = Survey(text, language), split_words(text)
         found = self._lexicon.built_in(words, survey) + self._lexicon.custom(words, words)
         keywords, addresses, pieces = Spans((match.start, match.end) for match, _ in found), Spans(survey.links), []
-        for start, end, language in _Words(survey, keywords):
-            open_to = "" if addresses.meet(start, end) else language
+        for start, end, spoken in _Words(survey, keywords):
+            open_to = "" if addresses.meet(start, end) else spoken
             pieces.append(Piece(text[start:end], text[start:end], open_to, bool(open_to) and keywords.meet(start, end)))
         return pieces
 
