@@ -140,12 +140,13 @@ class Reading:
 
 def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
     text, written = survey.text, split_words(survey.text)
-    allowed = Spans(lexicon.allowed(written))
+    allowed = Spans(lexicon.allowed(written) + lexicon.allowed_in(text))
     repairs = restorer.repair(survey, allowed.all)
-    restored = _restored_words(written, [repair for repair in repairs if repair.shown])
+    shown = [repair for repair in repairs if repair.shown]
+    restored, changes = _restored_words(written, shown), _changes(shown)
     if repairs and lexicon.allow:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
-        allowed = Spans({*allowed.all, *lexicon.allowed(restored)})
+        allowed = Spans({*allowed.all, *lexicon.allowed(restored), *lexicon.allowed_in(text, changes)})
         repairs = [part for repair in repairs for part in _outside(repair, allowed, text)]
     built_in = [(m, lift) for m, lift in lexicon.built_in(restored, survey) if not allowed.meet(m.start, m.end)]
     if built_in:
@@ -154,7 +155,8 @@ def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
         built_in = [
             (m, lift) for m, lift in built_in if not addresses.hold(m.start, m.end) or edits.meet(m.start, m.end)
         ]
-    custom = [found for found in lexicon.custom(written, restored) if not allowed.hold(found[0].start, found[0].end)]
+    custom = lexicon.custom_in(text, changes, written, restored)
+    custom = [found for found in custom if not allowed.hold(found[0].start, found[0].end)]
     return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), survey.tags)
 
 

@@ -62,7 +62,7 @@ class Shield:
         self._negation = negation
         self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
-        self._restorer = Restorer(self._lexicon.terms, self._glyphs)
+        self._restorer = Restorer(self._lexicon.to_restore, self._glyphs)
 
     @property
     def languages(self) -> tuple[str, ...] | None:

@@ -8,6 +8,8 @@ from uncloak.batch.lists import read_terms
 from uncloak.errors import InputError
 from uncloak.scorers.checked import Scorer
 from uncloak.scorers.options import OutsideOptions
+from uncloak.text.patterns import Pattern, is_pattern
+from uncloak.text.wildcards import parse_wildcard
 
 
 class ListOptions(OutsideOptions, frozen=True):
@@ -25,11 +27,16 @@ def build(argument: str, options: ListOptions) -> Scorer:
 
 
 def substring_finder(words: Iterable[str]) -> Callable[[str], bool]:
-    terms, lengths = {word.casefold() for word in words}, defaultdict(set)
+    """A wildcard is its stem, and a pattern is searched for."""
+    entries, lengths = list(words), defaultdict(set)
+    terms = {parse_wildcard(entry).stem.casefold() for entry in entries if not is_pattern(entry)}
+    patterns = [Pattern(entry) for entry in entries if is_pattern(entry)]
     for term in terms:
         lengths[term[0]].add(len(term))
 
     def holds_term(text: str) -> bool:
+        if any(any(pattern.find(text)) for pattern in patterns):
+            return True
         text = text.casefold()
         return any(text[at : at + size] in terms for at, first in enumerate(text) for size in lengths.get(first, ()))
 

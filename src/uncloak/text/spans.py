@@ -1,7 +1,7 @@
 """Stretches of a text. Offsets are code points, half-open."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 Span = tuple[int, int]
@@ -31,6 +31,20 @@ def splice(text: str, changes: Iterable[Change]) -> str:
             parts += [text[done:start], replacement]
             done = end
     return "".join(parts) + text[done:]
+
+
+def unspliced(spans: Iterable[Span], changes: Sequence[Change]) -> Iterator[Span]:
+    """From spans of a spliced text to the original's. Each takes in all of a change that it touches."""
+    shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in changes)]
+    starts = [start + shift for (start, _, _), shift in zip(changes, shifts, strict=False)]
+
+    def origin(at: int) -> Span:
+        before = bisect_right(starts, at)
+        if before and at < starts[before - 1] + len(changes[before - 1][2]):
+            return changes[before - 1][:2]
+        return at - shifts[before], at - shifts[before] + 1
+
+    return ((origin(start)[0], origin(end - 1)[1]) for start, end in spans)
 
 
 def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:

@@ -20,7 +20,7 @@ _WORD = re.compile(rf"(?:[^\W_{_BY_CHARACTER}][{MARKS}]*+)++|[^\s_\-\ufe0f\u200b
 _OPTIONAL = re.compile(f"[{_VOWEL_POINTS}]|(?<=i)\u0307")
 PUNCTUATION = "\"'()[]“”‘’„«»¿¡.,!?:;…،؟؛।"  # what may stand around a plain word
 BY_CHARACTER = re.compile(f"[{_BY_CHARACTER}]")
-_TRANSPARENT = frozenset("*~|`")
+EMPHASIS = frozenset("*~|`")
 
 
 class Word(NamedTuple):
@@ -71,5 +71,5 @@ class Phrases(Generic[T]):
                     key = longer
                     if key in self._values:
                         yield first, index, self._values[key]
-                elif last.key not in _TRANSPARENT or index - first > len(key) * 5:
+                elif last.key not in EMPHASIS or index - first > len(key) * 5:
                     break
