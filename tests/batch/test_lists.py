@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from uncloak import InputError, Term
-from uncloak.batch.lists import read_lookalikes, read_terms
+from uncloak.batch.lists import read_list, read_lookalikes, read_terms
 
 PLAIN = [Term("zorblat"), Term("free coins")]
 FULL = [Term("zorblat", "rival", 0.75, True), Term("free coins")]
@@ -66,3 +68,110 @@ def test_a_list_may_have_any_format(save, name):
 def test_a_workbook_needs_a_header(save):
     with pytest.raises(InputError, match="add a header"):
         read_terms(save("a.xlsx", [{"zorblat": "free coins"}]))
+
+
+def read(folder, content, name="a.txt"):
+    (folder / name).write_text(content, encoding="utf-8")
+    return read_list(folder / name)
+
+
+@pytest.mark.parametrize(
+    ("content", "entries"),
+    [
+        ("赌博、大麻、代开发票", "赌博/大麻/代开发票"),
+        ("赌博，大麻，代开发票。", "赌博/大麻/代开发票"),
+        ("1、赌博\n2.大麻\n（3）代开发票\n④代练", "赌博/大麻/代开发票/代练"),
+        ("zorblat, quuxle", "zorblat/quuxle"),
+        ("idiot; moron", "idiot/moron"),
+        ("free,gold|cheap", "free/gold/cheap"),
+        ("free coins, cheap potions, zorblat", "free coins/cheap potions/zorblat"),
+        ("buy, sell, free money, win, now", "buy/sell/free money/win/now"),
+        ("cat*, *dog, the mat", "cat*/*dog/the mat"),
+        ("zorblat,\nquuxle;", "zorblat/quuxle"),
+        ("zorblat  # rival, new\nquuxle\t#old\nflorp // too", "zorblat/quuxle/florp"),
+        ("## Rivals\n1. zorblat\n2) quuxle\n14\tflorp", "zorblat/quuxle/florp"),
+        ("1. zorblat", "zorblat"),
+        ("- zorblat\n* **quuxle**\n• *florp*", "zorblat/quuxle/*florp*"),
+        ('"zorblat", "well, no"\n“quuxle”\n"a # b"', "zorblat/well, no/quuxle/a # b"),
+        ('[\n "zorblat",\n "caf\\u00e9"\n]', "zorblat/café"),
+        ("['zorblat', 'quuxle']", "zorblat/quuxle"),
+        ("regex:a{1,3}|b  # c\n/z[o0]rb/i", "regex:a{1,3}|b/regex:z[o0]rb"),
+    ],
+)
+def test_lists_as_people_type_them(tmp_path, content, entries):
+    assert read(tmp_path, content).terms == [Term(text) for text in entries.split("/")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("well, no", "go home, loser", "buy now, pay later", "nice try, zorblat", "liar, liar", "die, scum"),
+        *("run, Forrest, run", "bonjour, les amis", "加微信，送金币", "黙れ、このバカ", "笨、蛋", "i,d,i,o,t", "s|ob"),
+        *("1,000 coins", "14, 88", "web 2.0", "88. Division", "free #coins", "we are # 1", "/pol/", "/r/zorb/", ";_;"),
+        *("https://a.example/b,c", "z*rb", "z***", "[deleted]", "(.)(.)", "a$$", "re: your prize", "3.14", "C#"),
+    ],
+)
+def test_what_was_one_term_still_is(tmp_path, line):
+    assert read(tmp_path, f"zorblat\n{line}\n").terms == [Term("zorblat"), Term(line)]
+
+
+def test_a_line_that_could_mean_something_else_is_named(tmp_path, caplog):
+    doubts = read(tmp_path, 'well, no\n"oh, no"\nidiot, moron\nzorblat (rival)\n赌博、大麻\nplain words').doubts
+    assert [doubt.split(", line ")[1][0] for doubt in doubts] == ["1", "3", "4"]
+    assert "one phrase" in doubts[0] and "2 terms" in doubts[1]
+    read_terms(tmp_path / "a.txt")
+    assert "line 1: 'well, no' is read as one phrase" in caplog.text and "2 more" in caplog.text
+
+
+@pytest.mark.parametrize("gap", ["\t0.7", "\t70%", "\t0,7", ",0.7", ", .7", ";0,7", " = 0.7", ": 0.7", " 0.7"])
+def test_a_score_may_follow_a_term(tmp_path, gap):
+    assert read(tmp_path, f"zorblat{gap}\nfree coins{gap}").terms == [Term(t.text, min_score=0.7) for t in PLAIN]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("zorblat\t7", "from 0 to 1"),
+        ("zorblat\trival", "add a header"),
+        ("zorblat,rival,0.7", "add a header"),
+        ("zorblat,spam", "as a category would"),
+        (r"\bzorb\w+", "regex:"),
+        ("z[o0]rb", "regex:"),
+        ("regex:(zorb", "missing"),
+        ("/zorb(?!s)/", "lookarounds"),
+        ("1. zorblat 2. quuxle", "line of its own"),
+        ("违禁词：赌博、大麻", "heading"),
+    ],
+)
+def test_a_line_that_cannot_work_is_refused(tmp_path, line, cause):
+    with pytest.raises(InputError, match=f"a.txt, line 3: .*{cause}"):
+        read(tmp_path, f"florp,spam\n\n{line}\n")
+
+
+@pytest.mark.parametrize("header", ["word", "Banned Words", "Keyword,notes", "敏感词", "Our list\n\nword", "id,phrase"])
+def test_other_names_for_the_column(tmp_path, header):
+    first = "1," * header.startswith("id")
+    assert read(tmp_path, f"{header}\n{first}zorblat\n{first}free coins\n", "a.csv").terms == PLAIN
+
+
+def test_such_a_name_further_down_is_a_term(tmp_path):
+    assert [term.text for term in read(tmp_path, "zorblat\nword\nflorp", "a.csv").terms] == ["zorblat", "word", "florp"]
+
+
+def test_cells(tmp_path, save):
+    found = read(tmp_path, 'text,category\n"zorblat, quuxle",a\n赌博、大麻,b\n', "a.csv")
+    assert found.terms == [Term("zorblat, quuxle", "a"), Term("赌博", "b"), Term("大麻", "b")]
+    assert read(tmp_path, '"well, no"\nzorblat,0.7', "a.csv").terms == [
+        Term("well, no"),
+        Term("zorblat", min_score=0.7),
+    ]
+    assert read_terms(save("a.xlsx", [{"Regex": "a+b"}])) == [Term("regex:a+b")]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*'\n\t ,、;|#*"/\\[(1.', "0.5", "zorb", "no", "赌博", "regex:"]), max_size=9))
+def test_any_list_loads_or_names_its_line(tmp_path_factory, pieces):
+    try:
+        read(tmp_path_factory.getbasetemp(), "".join(pieces))
+    except InputError as error:
+        assert ", line " in str(error) or ", item " in str(error)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from uncloak.batch.lists import read_terms
+from uncloak.batch.lists import read_list
 from uncloak.errors import InputError
 from uncloak.scorers.checked import Scorer
 from uncloak.scorers.options import OutsideOptions
@@ -18,7 +18,7 @@ class ListOptions(OutsideOptions, frozen=True):
 
 def build(argument: str, options: ListOptions) -> Scorer:
     path = Path(argument).expanduser()
-    if not (terms := read_terms(path, options.encoding)):
+    if not (terms := read_list(path, options.encoding).terms):
         raise InputError(f"{path} holds no terms")
     holds_term = substring_finder(term.text for term in terms)
     return Scorer(
