@@ -39,7 +39,7 @@ def read_verdicts(
     cells: list[tuple[str, str, Value]] = []
     skipped = 0
     for row in rows:
-        value = _value(_unwrapped(row.get(against, flag), attribute))
+        value = cell_value(_unwrapped(row.get(against, flag), attribute))
         if value is None or row.get(column) is None or not (text := row.text(column)).strip():
             skipped += 1
         else:
@@ -49,9 +49,9 @@ def read_verdicts(
     counts = Counter(value for _, _, value in cells)
     found = f"{against!r} holds " + ", ".join(f"{_shown(value)} ({count})" for value, count in counts.most_common(6))
     if positive:
-        if absent := [label for label in positive if _value(label) not in counts]:
+        if absent := [label for label in positive if cell_value(label) not in counts]:
             raise InputError(f"no row has the value {absent[0]!r}; {found}")
-        wanted = set(map(_value, positive))
+        wanted = set(map(cell_value, positive))
         return Verdicts([Verdict(place, text, float(value in wanted)) for place, text, value in cells], skipped)
     if all(isinstance(value, str) for value in counts):
         raise InputError(f"say which decision means toxic with --positive VALUE; {found}")
@@ -66,7 +66,7 @@ def _unwrapped(cell: object, attribute: str) -> object:
     return None if isinstance(cell, Mapping) else cell
 
 
-def _value(cell: object) -> Value | None:
+def cell_value(cell: object) -> Value | None:
     """0.85, "0,85" and "85%" are one value, and so are 1, "TRUE" and "yes"."""
     text = "" if cell is None else str(cell).strip().casefold()
     if number := _NUMBER.fullmatch(text):
