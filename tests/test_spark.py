@@ -179,3 +179,10 @@ def test_attributes_on_request(spark, nine):
     assert uncloak.spark.score(frame, shield=Shield(nine)).columns[-6:] == list(ATTRIBUTES)
     assert uncloak.spark.score(frame, shield=Shield(nine, attributes="all")).columns[-1] == "SELF_HARM"
     assert uncloak.spark.score(frame, shield=Shield(nine), fields="self_harm").first().SELF_HARM == 0.95
+
+
+def test_a_policy(spark, nine):
+    shield = Shield(nine, policy={"rule": [{"action": "review", "attribute": "SELF_HARM", "threshold": 0.5}]})
+    scored = uncloak.spark.score(spark.createDataFrame([("I end it",), (None,)], "text string"), shield=shield)
+    assert scored.columns[-3:] == [ATTRIBUTES[-1], "action", "reason"]
+    assert [row.action for row in scored.collect()] == ["review", None]

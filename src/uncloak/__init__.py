@@ -9,7 +9,7 @@ from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.lexicon import Match, Term
 from uncloak.resources import VERSION
 from uncloak.restoration.edits import Edit, Restoration
-from uncloak.results import Result, Sentence
+from uncloak.results import Decision, Result, Sentence
 from uncloak.scorers import add_kind as _add_kind
 from uncloak.shield import Shield
 
@@ -28,6 +28,7 @@ _add_kind("wordlist", "FILE", "uncloak.batch.word_list")
 
 __version__ = VERSION
 __all__ = [
+    "Decision",
     "Edit",
     "InputError",
     "Match",

@@ -1,10 +1,13 @@
 """What scoring returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from uncloak.lexicon import Match
 from uncloak.restoration.edits import Restoration
+
+Action = Literal["allow", "review", "remove"]
+_WHERE_FILLED = ("decision", "lowered_by")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,17 @@ class Sentence:
     start: int
     end: int
     scores: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a policy does with a text. `start` and `end` are those of the sentence or term behind it, if one is."""
+
+    action: Action
+    reason: str
+    rule: str | None = None  # the name of the one that fired
+    start: int | None = None
+    end: int | None = None
 
 
 @dataclass(frozen=True)
@@ -27,9 +41,10 @@ class Result:
     terms: tuple[Match, ...]
     model: str
     sentences: tuple[Sentence, ...] = ()
+    decision: Decision | None = None  # if there is a policy
     lowered_by: tuple[str, ...] = ()  # the allowed phrases without which the text would have scored clearly higher
 
 
 def result_fields(result: Result) -> dict[str, Any]:
     """Its JSON form. A field that only some settings fill is left out where it is empty."""
-    return {name: value for name, value in asdict(result).items() if value or name != "lowered_by"}
+    return {name: value for name, value in asdict(result).items() if value or name not in _WHERE_FILLED}

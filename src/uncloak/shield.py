@@ -1,11 +1,18 @@
 """The one path that every caller takes: survey, restore, neutralise negation, score."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from uncloak.errors import InputError, TextTooLongError
+from uncloak.languages.packs import REPORTED
 from uncloak.lexicon import Lexicon, Term
+from uncloak.policy.corrections import Corrections, clears, corrected
+from uncloak.policy.deciding import Case, decide
+from uncloak.policy.rules import Policy, read_policy
 from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Restoration
 from uncloak.restoration.negation import Scheme, neutralise
@@ -42,6 +49,7 @@ class Shield:
         lookalikes: more glyphs that stand for a letter, such as {"a": ["🔺"]}.
         scorer_options: settings for a scorer that a spec names, such as {"timeout": 5}.
         attributes: the names of the scores to give, or "all", which adds those that are given only on request.
+        policy: a TOML file of rules, or the same as a dict, by which each result gets a decision.
     """
 
     def __init__(
@@ -54,15 +62,23 @@ class Shield:
         lookalikes: Mapping[str, Iterable[str]] | None = None,
         scorer_options: Mapping[str, object] | None = None,
         attributes: str | Iterable[str] | None = None,
+        policy: str | os.PathLike[str] | Mapping[str, Any] | Policy | None = None,
     ) -> None:
         if negation not in get_args(Scheme):
             raise InputError(f"negation must be remove, replace or off, not {negation!r}")
         self._scorer = make_scorer(scorer, scorer_options)
+        self._policy = None if policy is None else read_policy(policy)
+        self._corrections: Corrections | None = None
+        self._quotes = True  # whether a decision is worth scoring the sentences for
         self._select(Selection.of(attributes, self._scorer))
         self._negation = negation
         self._lexicon = Lexicon(terms, allow)
         self._glyphs = {letter: tuple(glyphs) for letter, glyphs in (lookalikes or {}).items()}
         self._restorer = Restorer(self._lexicon.to_restore, self._glyphs)
+        if self._policy:
+            self._policy.check(self.attributes)
+            for warning in () if self._policy is policy else self._policy.warnings(self._lexicon.terms):
+                warnings.warn(warning, stacklevel=2)
 
     @property
     def languages(self) -> tuple[str, ...] | None:
@@ -77,7 +93,7 @@ class Shield:
     def __getstate__(self) -> dict[str, Any]:
         spec, options = self._scorer.origin or (self._scorer, {})
         lists = {"terms": self._lexicon.terms, "allow": self._lexicon.allow, "lookalikes": self._glyphs}
-        settings = {"negation": self._negation, "selection": self._selection}
+        settings = {"negation": self._negation, "selection": self._selection, "policy": self._policy}
         return {"scorer": spec, "scorer_options": options, **settings, **lists}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -106,7 +122,8 @@ class Shield:
         return map(_raising, attempts(self, texts, language, sentences))
 
     def _select(self, selection: Selection) -> None:
-        self._selection, self._scorer = selection, self._scorer.asked_for(selection.named)
+        needed = selection.adding(self._policy.attributes if self._policy else ())
+        self._selection, self._scorer = selection, self._scorer.asked_for(needed.named)
 
     def _read(self, survey: Survey, terms: bool = True) -> Reading:
         if not terms and not self._lexicon.allow:
@@ -152,7 +169,28 @@ class Shield:
             )
 
     def _results(self, batch: list[_Prepared], declared: str | None) -> Iterator[Result | Failure]:
-        return (each if isinstance(each, Failure) else self._selected(each) for each in self._score(batch, declared))
+        for prepared, each in zip(batch, self._score(batch, declared), strict=True):
+            yield each if isinstance(each, Failure) else self._selected(self._decided(each, prepared.reading, declared))
+
+    def _decided(self, result: Result, reading: Reading, declared: str | None) -> Result:
+        terms = reading.found
+        if settled := self._corrections.find(reading.text, result) if self._corrections else {}:
+            result = corrected(result, settled)
+        if clears(settled):  # of abuse, which says nothing of a term that is banned for another reason
+            terms = [(match, lift) for match, lift in terms if not lift and match.category not in REPORTED]
+        if not self._policy:
+            return result
+        case = Case(reading.text, result, terms, partial(self._sentences, result, reading, declared), settled)
+        return replace(result, decision=decide(self._policy, case))
+
+    def _sentences(self, result: Result, reading: Reading, declared: str | None) -> Sequence[Sentence]:
+        """Scored only for the few texts that a rule fires on. If that fails, the decision stands without them."""
+        if result.sentences or not self._quotes:
+            return result.sentences
+        if len(spans := list(reading.sentences())) < 2:
+            return [Sentence(*span, result.scores) for span in spans]
+        [again] = self._score([self._prepare(reading.text, declared, True)], declared)
+        return () if isinstance(again, Failure) else again.sentences
 
     def _selected(self, result: Result) -> Result:
         scores = self._selection.kept(result.scores, self._scorer)
@@ -186,17 +224,22 @@ def asking(shield: Shield, attributes: Iterable[str]) -> Shield:
     return selecting(shield, shield._selection.adding(attributes))
 
 
-def selecting(shield: Shield, selection: Selection) -> Shield:
-    """It shares all that the shield has loaded."""
+def selecting(shield: Shield, selection: Selection, quotes: bool = True) -> Shield:
+    """It shares all that the shield has loaded. Without `quotes`, its decisions name no sentence, and cost nothing."""
     twin = object.__new__(type(shield))
     vars(twin).update(vars(shield))
     twin._select(selection)
+    twin._quotes = quotes
     return twin
 
 
 def score_names(shield: Shield) -> tuple[str, ...]:
     """The attributes that its results have a place for in a table."""
     return shield._selection.columns(shield._scorer)
+
+
+def has_policy(shield: Shield) -> bool:
+    return shield._policy is not None
 
 
 def bare(shield: Shield) -> Shield:
@@ -206,11 +249,9 @@ def bare(shield: Shield) -> Shield:
     return other
 
 
-def with_lists(
-    shield: Shield, terms: Iterable[Term], allow: Iterable[str], lookalikes: Mapping[str, Iterable[str]] | None
-) -> Shield:
-    """The same scorer, likewise, behind other word lists."""
-    return Shield(shield._scorer, terms, allow, shield._negation, lookalikes=lookalikes)
+def follow(shield: Shield, corrections: Corrections) -> None:
+    """From now on they settle its scores. They are not pickled with it."""
+    shield._corrections = corrections
 
 
 def explainer(shield: Shield) -> Callable[[str], str]:

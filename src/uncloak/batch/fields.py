@@ -9,11 +9,12 @@ from uncloak.errors import InputError
 from uncloak.restoration.edits import Restoration
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.checked import Failure
-from uncloak.shield import Shield, asking, attempts, score_names
+from uncloak.shield import Shield, asking, attempts, has_policy, score_names
 
 PREFIX = "uncloak_"
 RESTORE = ("restored", "edits")
 SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)  # whatever the scorer, so that tables keep their shape
+ACTION, REASON = "action", "reason"
 CENSOR = ("censored",)
 SENTENCES, ERROR, RAW = "sentences", "error", "raw"
 REMARK = "remark"  # no field: what a run's summary is to say of a row
@@ -52,13 +53,15 @@ def score_fields(
             **unscored,
             **result.scores,
             **({SENTENCES: [asdict(sentence) for sentence in result.sentences]} if sentences else {}),
+            **({ACTION: result.decision.action, REASON: result.decision.reason} if result.decision else {}),
         }
 
 
 def with_attributes(names: Iterable[str], shield: Shield) -> tuple[str, ...]:
-    """Those fields, less any attribute that the shield does not give, and then each other attribute that it does."""
+    """Those fields, less any attribute that the shield does not give, then its other attributes, then its decision."""
     scores = score_names(shield)
-    return tuple(dict.fromkeys((*(name for name in names if name in scores or name not in ATTRIBUTES), *scores)))
+    kept = (name for name in names if name in scores or name not in ATTRIBUTES)
+    return tuple(dict.fromkeys((*kept, *scores, *(ACTION, REASON) * has_policy(shield))))
 
 
 def giving(shield: Shield, fields: Iterable[str]) -> Shield:

@@ -8,7 +8,7 @@ from pathlib import Path
 from uncloak.batch.chunks import Chunk, Item, answered
 from uncloak.batch.columns import Columns
 from uncloak.batch.compression import Sink
-from uncloak.batch.fields import ERROR, RAW, REMARK, Answer, free_name
+from uncloak.batch.fields import ACTION, ERROR, RAW, REMARK, Answer, free_name
 from uncloak.batch.files import PIPE, pipe_is_silent, write_whole
 from uncloak.batch.formats.writer import Layout, Writer
 from uncloak.batch.journal import Journal
@@ -39,7 +39,7 @@ class Filling:
         for each in output.inputs if output.format in TABLES else ():
             self._options.progress("Finding columns", self._share(self._starts[each]), 0)
             each.survey(columns)
-        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ERROR, REMARK}
+        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ACTION, ERROR, REMARK}
         chunks = answered(self._items(output), self._workers, journal, needed, self._options.keep_bad)
         first = next(chunks, Chunk([]))
         self._check_column(first)
@@ -112,6 +112,8 @@ class Filling:
                 self.summary.remarks[answer.pop(REMARK)] += 1
             if "language" in answer:
                 self.summary.languages[answer["language"]] += 1
+            if ACTION in answer:
+                self.summary.actions[answer[ACTION]] += 1
             if not item.error and self._is_above(answer):
                 self.summary.dropped += 1
                 continue

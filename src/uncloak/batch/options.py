@@ -42,6 +42,7 @@ class Summary:
     resumed: int = 0  # rows that an earlier run had done
     first_bad: list[str] = field(default_factory=list)
     languages: Counter[str] = field(default_factory=Counter)
+    actions: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     renamed: dict[str, str] = field(default_factory=dict)  # our fields that the input had already, and their new names
     notes: list[str] = field(default_factory=list)
@@ -50,6 +51,7 @@ class Summary:
     def __post_init__(self) -> None:
         # JSON gives plain dicts.
         self.languages, self.skipped, self.remarks = map(Counter, (self.languages, self.skipped, self.remarks))
+        self.actions = Counter(self.actions)
 
     def add_bad(self, message: str) -> None:
         self.bad += 1

@@ -12,6 +12,7 @@ from uncloak import Restoration, Result
 from uncloak.scorers.checked import lacks
 
 _BAR = 30
+_ACTION_COLOURS = {"allow": "green", "review": "yellow", "remove": "red"}
 
 
 def console() -> Console:
@@ -50,6 +51,9 @@ def show_scores(out: Console, result: Result, judged: tuple[str, ...] | None) ->
     out.print()
     out.print(bars)
     out.print()
+    if decision := result.decision:
+        action = (decision.action, f"bold {_ACTION_COLOURS[decision.action]}")
+        out.print(Text.assemble(("Decision: ", "dim"), action, f" ({visible(decision.reason)})"), soft_wrap=True)
     notes = {
         "Terms": ", ".join(dict.fromkeys(f"{match.term} ({match.category})" for match in result.terms)),
         "Scored as": result.scored_text.strip() or "nothing" if result.scored_text != result.restoration.text else "",

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import get_args
 
 import typer
 from rich.console import Console
@@ -17,6 +18,7 @@ from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options, Progress, Summary
 from uncloak.batch.run import add_fields
 from uncloak.cli.display import visible
+from uncloak.results import Action
 from uncloak.scorers.checked import lacks
 
 
@@ -76,6 +78,8 @@ def _report(summary: Summary, judged: tuple[str, ...] | None, seconds: float) ->
     notes = [f"{_count(summary.rows, 'row')} written."]
     if summary.dropped:
         notes.append(f"{summary.dropped:,} dropped by --drop-above.")
+    if summary.actions:
+        notes.append(f"The policy says: {', '.join(f'{name} {summary.actions[name]:,}' for name in get_args(Action))}.")
     if foreign := [(code, count) for code, count in summary.languages.most_common() if lacks(judged, code)]:
         counts = ", ".join(f"{code} {count:,}" for code, count in foreign[:5])
         total = sum(count for _, count in foreign)

@@ -1,5 +1,6 @@
 """The flags that set up a shield."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from typer import Option
 from uncloak import InputError, Shield, Term
 from uncloak.batch.journal import digest
 from uncloak.batch.lists import read_lookalikes, read_terms
+from uncloak.cli.display import visible
+from uncloak.policy.rules import Policy, read_policy
 from uncloak.restoration.negation import Scheme
 from uncloak.scorers import model_folder, specs
 from uncloak.scorers.card import Card
@@ -44,10 +47,13 @@ class ShieldFlags:
     negation: Scheme = "remove"
     encoding: str = "utf-8"
     attributes: Sequence[str] | None = None
+    policy: Path | None = None
 
     def shield(self, bare: bool = False) -> Shield:
         banned, allowed, glyphs = self._lists
         options = scorer_options(self.scorer_option)
+        for warning in self._policy.warnings(banned) if self._policy else ():
+            print(visible(warning), file=sys.stderr)
         kind = NoShield if bare else Shield
         return kind(
             self.scorer,
@@ -57,6 +63,7 @@ class ShieldFlags:
             lookalikes=glyphs,
             scorer_options=options,
             attributes=self.attributes,
+            policy=self._policy,
         )
 
     @property
@@ -66,7 +73,12 @@ class ShieldFlags:
     def files(self) -> list[Path]:
         """Those that an output must not replace."""
         kind, _, argument = self.scorer.partition(":")
-        others = [argument * (kind == "wordlist"), scorer_options(self.scorer_option).get("cache"), self.lookalikes]
+        others = [
+            argument * (kind == "wordlist"),
+            scorer_options(self.scorer_option).get("cache"),
+            self.lookalikes,
+            self.policy,
+        ]
         return [*(self.terms or ()), *(self.allow or ()), *(Path(path).expanduser() for path in others if path)]
 
     def settings(self) -> dict[str, Any]:
@@ -81,7 +93,12 @@ class ShieldFlags:
             "--allow": allowed and digest(allowed),
             "--lookalikes": glyphs,
             "--negation": self.negation,
+            "--policy": self._policy and digest(self._policy.model_dump()),
         }
+
+    @cached_property
+    def _policy(self) -> Policy | None:
+        return read_policy(self.policy) if self.policy else None
 
     @cached_property
     def _lists(self) -> tuple[list[Term], list[str], dict[str, list[str]] | None]:

@@ -49,6 +49,7 @@ def text_command(job: Job) -> Callable[..., None]:
     scores = job.with_sentences is not None
     by_sentence = Option("--sentences", help="Score each sentence too.", hidden=not scores)
     scored = Option(metavar="A,B", help="The scores to give, or all.", hidden=not scores)
+    rules = Option(metavar="FILE", help="Rules that allow, review or remove a text.", hidden=not scores)
     dropping = Option(
         metavar="[ATTRIBUTE=]SCORE", help="Drop rows that score higher.", hidden=not scores, rich_help_panel=files.FILES
     )
@@ -70,6 +71,7 @@ def text_command(job: Job) -> Callable[..., None]:
         no_shield: flags.Bare = False,
         sentences: Annotated[bool, by_sentence] = False,
         attributes: Annotated[list[str] | None, scored] = None,
+        policy: Annotated[Path | None, rules] = None,
         explain: Annotated[bool, Option("--explain", help="Ask a chat: scorer why.", hidden=not scores)] = False,
         input_format: files.InputFormat = None,
         output_format: files.OutputFormat = None,
@@ -88,12 +90,14 @@ def text_command(job: Job) -> Callable[..., None]:
         for flag, given in {**for_files, "--fields": fields, "--drop-above": drop_above, "--resume": resume}.items():
             if given and not source:
                 raise InputError(f"{flag} goes with -i FILE")
-        if (sentences or drop_above or attributes) and not scores:
-            raise InputError("--attributes, --sentences and --drop-above go with uncloak score")
+        if (sentences or drop_above or attributes or policy) and not scores:
+            raise InputError("--attributes, --policy, --sentences and --drop-above go with uncloak score")
         if explain and (source or not scores):
             raise InputError("--explain goes with uncloak score, on one text")
         code = None if language is None else declared_language(language)
-        setup = flags.ShieldFlags(scorer, scorer_option, terms, allow, lookalikes, negation, encoding, attributes)
+        setup = flags.ShieldFlags(
+            scorer, scorer_option, terms, allow, lookalikes, negation, encoding, attributes, policy
+        )
         shield = giving(setup.shield(bare=no_shield), files.field_names(fields) or ())
         limits = files.thresholds(drop_above or (), shield.attributes)
         shield = asking(shield, limits) if shield.attributes or attributes else shield

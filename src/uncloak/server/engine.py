@@ -13,7 +13,7 @@ from uncloak.server.logs import log
 from uncloak.server.scoring import Question, Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.server.work import work
-from uncloak.shield import NoShield, attempts, with_lists
+from uncloak.shield import NoShield, Shield, attempts
 from uncloak.survey import Survey
 from uncloak.text.words import split_words
 
@@ -97,7 +97,7 @@ class Engine:
             log.info("Reloaded the word lists: %d banned, %d allowed.", len(lists.terms), len(lists.allow))
 
     def _adopt(self, lists: Lists) -> None:
-        shield = with_lists(self._bare, lists.terms, lists.allow, lists.lookalikes)
+        shield = Shield(self.scorer, lists.terms, lists.allow, self._settings.negation, lookalikes=lists.lookalikes)
         for text in _WARM_UP:
             shield.restore(text)
         self._shield = shield

@@ -1,0 +1,1 @@
+"""What a site does with a score: its rules, and its moderators' corrections."""
