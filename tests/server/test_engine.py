@@ -31,6 +31,11 @@ def scoring(engine, texts):
     return engine.score(list(map(Question, texts)), lambda result: result.scores["TOXICITY"])
 
 
+def reload(engine):
+    engine.poll()
+    engine.poll()
+
+
 def toxicity(engine, text):
     return finished(scoring(engine, [text]))[0]
 
@@ -77,7 +82,7 @@ def test_one_request_keeps_the_lists_that_it_began_with(keywords, terms):
     work = scoring(engine, ["zorblat"] * 200)
     next(work)
     terms.write_text("")
-    engine.reload()
+    reload(engine)
     assert finished(work) == [0.7] * 200
     assert toxicity(engine, "zorblat") == 0.05
 
@@ -86,13 +91,13 @@ def test_a_list_that_failed_for_a_passing_cause_is_tried_again(keywords, terms, 
     settings = Settings(scorer=keywords, terms=(terms,))
     engine, tries = Engine(settings, read_lists(settings)), []
 
-    def no_files_left(settings):
+    def no_files_left(settings, folder):
         tries.append(settings)
         raise OSError(errno.EMFILE, "Too many open files")
 
     terms.write_text("text,min_score\nzorblat,0.85\n")
     with monkeypatch.context() as patch:
-        patch.setattr("uncloak.server.engine.read_lists", no_files_left)
+        patch.setattr("uncloak.server.communities.read_folder", no_files_left)
         for _ in range(100):
             engine.poll()
     assert 3 < len(tries) < 10
@@ -110,7 +115,7 @@ def test_reloading_frees_the_old_shield_and_its_tables(keywords, terms):
     def held_after_a_reload():
         words = ["".join(chr(dice.randrange(0x4E00, 0x6000)) for _ in range(3)) for _ in range(60)]
         terms.write_text("\n".join(["text", *words]), encoding="utf-8")
-        engine.reload()
+        reload(engine)
         assert toxicity(engine, f"你是{words[0]}, z0rblat") > 0.5
         shields.append(weakref.ref(next(scoring(engine, ["hello"])).shield))
         gc.collect()

@@ -197,3 +197,17 @@ def test_the_api_reference_shows_every_route_and_message(visit, server):
     )
     assert "undefined" not in page.locator("main").inner_text()
     assert fits(page)
+
+
+def test_a_communitys_decision(visit, serve, keywords, tmp_path):
+    (tmp_path / "games").mkdir()
+    (tmp_path / "games/policy.toml").write_text(
+        'format = 1\n[[rule]]\naction = "remove"\nattribute = "TOXICITY"\nthreshold = 0.8'
+    )
+    page = visit(serve(scorer=keywords, communities=tmp_path))
+    page.get_by_label("Comment").fill("you 1d!0t <b>")
+    page.get_by_label("Community").fill("games")
+    expect(page.locator("#decision")).to_be_hidden()
+    page.keyboard.press("Tab")
+    expect(page.locator("#action")).to_have_text("remove")
+    expect(page.locator("#reason")).to_contain_text("in “you 1d!0t <b>”")

@@ -27,3 +27,15 @@ def test_the_command_takes_the_readers_flags(cli, tmp_path):
     arguments = ["train", "-i", tmp_path / "a.xlsx", "-o", tmp_path / "model"]
     assert "has no sheet 'May'" in cli(*arguments, "--sheet", "May")[2]
     assert "not a Parquet file" in cli(*arguments, "--input-format", "parquet")[2]
+
+
+def test_a_later_suggestion_replaces_the_earlier_one_but_votes_all_count(jsonl):
+    rows = [{"text": f"text {number}", "label": number % 2} for number in range(24)]
+    again = [{"text": "text 0", "label": 1}, {"text": "text 1", "label": None}]
+    assert len(read_labelled(jsonl(*rows, *again), "utf-8", "text", "label", [])) == 25
+    suggested = [{"format": 1, "attribute_scores": {}, "community_id": "", **row} for row in rows + again]
+    elsewhere = suggested[2] | {"community_id": "games", "label": 1}
+    read = read_labelled(jsonl(*suggested, elsewhere), "utf-8", "text", "label", [])
+    assert (len(read), read[:3]) == (25, [("text 0", True), ("text 1", True), ("text 2", False)])
+    newer = [row | {"SELF_HARM": row["label"]} for row in suggested[2:]]
+    assert len(read_labelled(jsonl(*suggested[:2], *newer), "utf-8", "text", "SELF_HARM", [])) == 23

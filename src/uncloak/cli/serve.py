@@ -36,6 +36,12 @@ def serve(
     terms: Annotated[list[Path] | None, _setting("--terms", _SCORING, "FILE", "Words to ban. Repeatable.")] = None,
     allow: Annotated[list[Path] | None, _setting("--allow", _SCORING, "FILE", "Words to exempt. Repeatable.")] = None,
     lookalikes: Annotated[Path | None, _setting("--lookalikes", _SCORING, "FILE", "More glyphs for letters.")] = None,
+    policy: Annotated[
+        Path | None, _setting("--policy", _SCORING, "FILE", "Rules that allow, review or remove a text.")
+    ] = None,
+    communities: Annotated[
+        Path | None, _setting("--communities", _SCORING, "FOLDER", "Holds a folder of lists and rules for each.")
+    ] = None,
     encoding: Annotated[str, _setting("--encoding", _SCORING, "NAME", "That of the lists.")] = Settings.encoding,
     negation: Annotated[
         Literal["remove", "replace", "off"], _setting("--negation", _SCORING, None, 'For "not stupid".')
@@ -45,6 +51,9 @@ def serve(
     ] = False,
     feedback: Annotated[
         Path | None, _setting("--feedback", _PROTOCOLS, "FILE", "Keep suggested scores in this .jsonl file.")
+    ] = None,
+    corrections: Annotated[
+        Path | None, _setting("--corrections", _PROTOCOLS, "FILE", "Let suggested scores settle texts. Needs --key.")
     ] = None,
     flag_threshold: Annotated[
         float, _setting("--flag-threshold", _PROTOCOLS, "SCORE", "Where /v1/moderations flags a text.")
@@ -67,10 +76,13 @@ def serve(
         terms=tuple(terms or ()),
         allow=tuple(allow or ()),
         lookalikes=lookalikes,
+        policy=policy,
+        communities=communities,
         encoding=encoding,
         negation=negation,
         drop_unsupported=drop_unsupported,
         feedback=feedback,
+        corrections=corrections,
         flag_threshold=flag_threshold,
         max_text_bytes=max_text_bytes,
         queue=queue,

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+from uncloak.server.communities import Community
 from uncloak.server.engine import Engine
+from uncloak.server.logs import warn_seldom
+from uncloak.server.refusals import BadPayload
 from uncloak.server.scoring import Scoring
 from uncloak.server.settings import Settings
 
@@ -20,6 +23,18 @@ class Call:
     keys: Sequence[str]  # those that the caller offered
     settings: Settings
     engine: Engine
+
+    def community(self, name: str | None) -> Community:
+        """As our own field names it."""
+        if not (found := self.engine.community(name or "")):
+            raise BadPayload(f"community: this server has no {name!r:.100}.", field="community")
+        return found
+
+    def community_or_home(self, name: str) -> Community:
+        """Perspective's clients send ids of their own accord, and take an error for "not toxic"."""
+        if not (found := self.engine.community(name)) and self.settings.communities:
+            warn_seldom("A request's communityId names no folder of --communities, so the server's own settings apply.")
+        return found or self.engine.home
 
 
 @dataclass(frozen=True)

@@ -1,104 +1,89 @@
-"""Holds the shield that the routes score with, and replaces it when the word lists change."""
+"""Holds the communities that the routes score for, and scores."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
-from uncloak.errors import InputError, ScorerError
+from uncloak.policy.corrections import Store
 from uncloak.results import Result
 from uncloak.scorers import make_scorer
-from uncloak.scorers.selection import Selection
 from uncloak.server import metrics
-from uncloak.server.lists import Lists, Stamps, read_lists, stamps
-from uncloak.server.logs import log
+from uncloak.server.communities import Community, Watcher
+from uncloak.server.lists import Files, folders
+from uncloak.server.logs import log, warn_seldom
 from uncloak.server.scoring import Question, Scoring, chunks
 from uncloak.server.settings import Settings
 from uncloak.server.work import work
-from uncloak.shield import NoShield, Shield, attempts
 from uncloak.survey import Survey
-from uncloak.text.words import split_words
-
-# A disguised text for each engine loads what the first real one would wait longest for.
-_WARM_UP = ("Wh4t a n!ce d a y. 🙂", "今天天气真不措，我很 xihuan 🙂")
-_LONGEST_PAUSE = 32  # in polls, between tries at a list that will not load
 
 Answer = TypeVar("Answer")
 
 
 class Engine:
-    def __init__(self, settings: Settings, lists: Lists) -> None:
-        """`lists` stay in force if the files have been broken since they were read."""
+    def __init__(self, settings: Settings, files: Files) -> None:
         self._settings = settings
-        self.scorer = make_scorer(settings.scorer, settings.scorer_options)
-        self._bare = NoShield(self.scorer, negation=settings.negation)
-        self.languages, self.attributes = self._bare.languages, self._bare.attributes
-        self._adopt(lists)
-        warmed = list(attempts(self._shield, _WARM_UP))  # another scorer may lack one of the languages
-        self.models = [result.model for result in warmed if isinstance(result, Result)]
-        if not self.models:
-            raise ScorerError(str(warmed[0]))
-        self._read = self._seen = lists.stamps
-        self._failure: tuple[Stamps, str] | None = None
-        self._pause = self._polls_to_skip = 0
-        if stamps(settings) != lists.stamps:
-            self.reload()
+        self._scorer = make_scorer(settings.scorer, settings.scorer_options)
+        self._store = Store(settings.corrections) if settings.corrections else None
+        self.languages, self.attributes = self._scorer.languages, self._scorer.attributes
+        self._watchers = {folder: self._watcher(folder) for folder in files}
+        for folder, lists in files.items():
+            self._watchers[folder].start(lists)
+        self._by_name = {watcher.name: watcher for watcher in self._watchers.values()}
+        self.models = self.home.try_scorer()
+
+    @property
+    def home(self) -> Community:
+        """For the requests that name no community."""
+        community = self._watchers[None].community
+        assert community
+        return community
+
+    def community(self, name: str) -> Community | None:
+        watcher = self._by_name.get(name)
+        return watcher.community if watcher else None
 
     def score(
-        self, questions: Sequence[Question], answer: Callable[[Result], Answer], shielded: bool = True
+        self,
+        questions: Sequence[Question],
+        answer: Callable[[Result], Answer],
+        shielded: bool = True,
+        counted: bool = True,
     ) -> Generator[Scoring, None, tuple[list[Answer], list[str]]]:
         """Part of a route's work. Gives the `answer` to each text's result, in order, and the name of what scored it.
 
         It pauses before each few texts, and scores them all with the same lists.
         """
-        shield = self._shield if shielded else self._bare
-        answers, models = [], []
+        home, answers, models = self.home, [], []
         works = [work(text, manner.sentences) for text, manner in questions]
         total = sum(works)
         for chunk in chunks(questions, works):
-            yield (scoring := Scoring(shield, [question.text for question in chunk], chunk[0].manner, total))
+            manner = chunk[0].manner
+            community = manner.community or home
+            shield = community.shield if shielded else community.bare
+            yield (scoring := Scoring(shield, [question.text for question in chunk], manner, total))
             for result in scoring.results():
-                # A declared language could be any code, and each would add a label.
-                detected = Survey(result.restoration.text).language if scoring.manner.language else result.language
-                metrics.TEXTS.labels(detected).inc()
+                if counted:
+                    # A declared language could be any code, and each would add a label.
+                    detected = Survey(result.restoration.text).language if manner.language else result.language
+                    metrics.TEXTS.labels(detected).inc()
+                    if shielded:
+                        metrics.count(result, detected, community.name, community.scorer, community.categories)
                 answers.append(answer(result))
                 models.append(result.model)
         return answers, models
 
-    def on_request(self, attributes: Iterable[str]) -> Selection:
-        """Names only those that the scorer has to be asked for, so that more requests can be scored together."""
-        wanted = set(attributes)
-        return Selection(tuple(name for name in self.scorer.withheld if name in wanted))
-
     def poll(self) -> None:
-        """Reloads lists that have changed and then kept still since the last poll, so none is read half written.
-
-        One that fails is tried again, less and less often, since the cause may not lie in the file.
-        """
-        before, self._seen = self._seen, stamps(self._settings)
-        if before != self._seen:
-            self._pause = self._polls_to_skip = 0
-        elif self._polls_to_skip:
-            self._polls_to_skip -= 1
-        elif self._seen != self._read:
-            self._pause = self._polls_to_skip = min(2 * self._pause + 1, _LONGEST_PAUSE)
-            self.reload()
-
-    def reload(self) -> None:
         try:
-            lists = read_lists(self._settings)
-            self._adopt(lists)
-        except (InputError, OSError) as error:
-            before, self._failure = self._failure, (stamps(self._settings), str(error))
-            if self._failure != before:
-                metrics.RELOADS.labels("failed").inc()
-                log.error("The word lists were not reloaded, and the old ones stay in force: %s", error)
-        else:
-            self._read = lists.stamps
-            metrics.RELOADS.labels("loaded").inc()
-            log.info("Reloaded the word lists: %d banned, %d allowed.", len(lists.terms), len(lists.allow))
+            found = [None, *folders(self._settings)]
+        except OSError as error:
+            warn_seldom(f"The communities stay as they are: {self._settings.communities}: {error.strerror}.")
+            found = list(self._watchers)
+        for folder in self._watchers.keys() - found:
+            log.info("The community %r is gone.", self._watchers[folder].name)
+        self._watchers = {folder: self._watchers.get(folder) or self._watcher(folder) for folder in found}
+        self._by_name = {watcher.name: watcher for watcher in self._watchers.values()}
+        for watcher in self._watchers.values():
+            watcher.poll()
 
-    def _adopt(self, lists: Lists) -> None:
-        shield = Shield(self.scorer, lists.terms, lists.allow, self._settings.negation, lookalikes=lists.lookalikes)
-        for text in _WARM_UP:
-            shield.restore(text)
-        self._shield = shield
-        self.allowed_words = frozenset(word.key for phrase in lists.allow for word in split_words(phrase))
+    def _watcher(self, folder: Path | None) -> Watcher:
+        return Watcher(folder, self._settings, self._scorer, self._store)

@@ -41,6 +41,7 @@ class TextPart(TypedDict):
 class ModerationRequest(BaseModel):
     input: str | list[str] | list[TextPart] = Field(description="A text, several texts, or the parts of one text.")
     model: str | None = Field(None, description="Any name is accepted, and none changes the scorer.")
+    community: str | None = Field(None, description="Not OpenAI's: whose word lists and model to use.")
 
     @field_validator("input", mode="before")
     @classmethod
@@ -79,10 +80,12 @@ class ModerationResponse(TypedDict):
 
 
 def moderate(call: Call) -> Work:
-    texts = parse(call.body, ModerationRequest).texts()
+    request = parse(call.body, ModerationRequest)
+    texts, community = request.texts(), call.community(request.community)
     limits.check_texts(texts, call.settings.longest_prompt)
     cut = [list(pieces(text)) if limits.byte_size(text) > COMMENT_BYTES else [text] for text in texts]
-    manner = Manner(attributes=call.engine.on_request(name for names in CATEGORIES.values() for name in names))
+    asked = community.on_request(name for names in CATEGORIES.values() for name in names)
+    manner = Manner(attributes=asked, community=community)
     questions = [Question(piece, manner) for some in cut for piece in some]
     scores, models = yield from call.engine.score(questions, lambda result: result.scores)
     in_order = iter(scores)

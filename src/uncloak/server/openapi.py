@@ -57,7 +57,7 @@ _OPERATIONS = (
     _Operation(
         SUGGEST_PATH,
         "suggestscore",
-        "Suggests a better score, which is kept only if the server has a feedback file.",
+        "Suggests a better score, which is kept only if the server has a file for feedback or corrections.",
         {**_COMMENT, "attributeScores": {"TOXICITY": {"summaryScore": {"value": 1}}}},
         messages.SuggestCommentScoreRequest,
         (messages.SuggestCommentScoreResponse,),
@@ -77,11 +77,16 @@ _OPERATIONS = (
 
 @cache
 def openapi_document(
-    keyed: bool, attributes: tuple[str, ...] | None, languages: tuple[str, ...] | None
+    keyed: bool, communities: bool, attributes: tuple[str, ...] | None, languages: tuple[str, ...] | None
 ) -> dict[str, Any]:
     """The attributes and languages are those that the scorer declares."""
     names = {code: pack.settings.name for code, pack in packs().items()}
-    declared = {"x-attributes": attributes, "x-languages": languages, "x-language-names": names}
+    declared = {
+        "x-attributes": attributes,
+        "x-languages": languages,
+        "x-language-names": names,
+        "x-communities": communities,
+    }
     used = {message: None for each in _OPERATIONS for message in (each.request, *each.responses, each.error)}
     return {
         "openapi": "3.1.0",

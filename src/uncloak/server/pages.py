@@ -53,8 +53,8 @@ def _discovery(request: Request) -> Response:
 
 def _openapi(request: Request) -> Response:
     service: Service = request.state.service
-    engine = service.engine
-    return JSONResponse(openapi_document(bool(service.settings.keys), engine.attributes, engine.languages))
+    keyed, communities = bool(service.settings.keys), bool(service.settings.communities)
+    return JSONResponse(openapi_document(keyed, communities, service.engine.attributes, service.engine.languages))
 
 
 async def _health(request: Request) -> Response:

@@ -28,7 +28,7 @@ from uncloak.server.calls import model_names
 from uncloak.server.connections import Connection
 from uncloak.server.engine import Engine
 from uncloak.server.limits import IDLE_SECONDS
-from uncloak.server.lists import Lists, read_lists
+from uncloak.server.lists import Files, read_lists
 from uncloak.server.logs import log
 from uncloak.server.perspective.feedback import open_feedback
 from uncloak.server.settings import METRICS_FOLDER, Settings
@@ -67,10 +67,10 @@ def listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def _run_one(settings: Settings, lists: Lists, listener: socket.socket, address: str) -> None:
+def _run_one(settings: Settings, lists: Files, listener: socket.socket, address: str) -> None:
     # uvicorn raises the signal again when it has stopped, and SIGTERM's default would make that a failure.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if hasattr(signal, "SIGHUP") and (settings.terms or settings.allow or settings.lookalikes):
+    if hasattr(signal, "SIGHUP") and (settings.files or settings.communities):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the usual way to ask for a reload, which here needs no asking
     with suppress(KeyboardInterrupt):
         app = _load(settings, lists, address)
@@ -89,7 +89,7 @@ class _Supervisor(Multiprocess):
         super().terminate_all()
 
 
-def _run_several(settings: Settings, lists: Lists, listener: socket.socket, address: str) -> None:
+def _run_several(settings: Settings, lists: Files, listener: socket.socket, address: str) -> None:
     supervisor = _Supervisor(uvicorn_config(settings, partial(_load_worker, settings, lists, address)), [listener])
     with TemporaryDirectory(prefix="uncloak-metrics-") as folder:
         os.environ[METRICS_FOLDER] = folder
@@ -98,7 +98,7 @@ def _run_several(settings: Settings, lists: Lists, listener: socket.socket, addr
         raise InputError("a worker could not start")
 
 
-def _load_worker(settings: Settings, lists: Lists, address: str) -> Starlette:
+def _load_worker(settings: Settings, lists: Files, address: str) -> Starlette:
     threading.Thread(target=_stop_with_the_supervisor, daemon=True).start()
     try:
         return _load(settings, lists, address)
@@ -115,7 +115,7 @@ def _stop_with_the_supervisor() -> None:
         signal.raise_signal(signal.SIGTERM)
 
 
-def _load(settings: Settings, lists: Lists, address: str) -> Starlette:
+def _load(settings: Settings, lists: Files, address: str) -> Starlette:
     if platform.libc_ver()[0] == "glibc":
         # It would give each scoring thread a heap of its own, and each heap would keep some 20 MB that it had freed.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -29,6 +29,7 @@ class ScoreRequest(BaseModel):
     reasons: bool = Field(False, description="Whether to say why scored_text is not the restored text.")
     shield: bool = Field(True, description="If false, the scorer alone sees the text as written.")
     attributes: list[str] | str | None = Field(None, description='The names of the scores to give, or "all".')
+    community: str | None = Field(None, description="Whose word lists, policy and model to use.")
 
     @field_validator("language")
     @classmethod
@@ -44,7 +45,7 @@ class ScoreRequest(BaseModel):
 
 @dataclass(frozen=True)
 class ScoreResponse(Result):
-    """The library's Result. It has `reasons` only if they were asked for, and `lowered_by` if that is not empty."""
+    """The library's Result. It has `reasons` on request, `decision` under a policy, and `lowered_by` unless empty."""
 
     reasons: tuple[str, ...] = ()
 
@@ -57,20 +58,21 @@ def score(call: Call) -> Work:
     request = parse(call.body, ScoreRequest)
     texts = [request.text or ""] if request.texts is None else request.texts
     limits.check_texts(texts, call.settings.longest_comment)
+    community = call.community(request.community)
     try:
-        selection = Selection.of(request.attributes, call.engine.scorer)
+        selection = Selection.of(request.attributes, community.scorer)
     except InputError as error:
         raise BadPayload(f"attributes: {error!s:.500}.", field="attributes") from None
     if request.sentences:
-        count = len(selection.columns(call.engine.scorer))
+        count = len(selection.columns(community.scorer))
         limits.check_sentences([(text, count) for text in texts])
 
     def answer(result: Result) -> bytes:
         fields = result_fields(result)
         if request.reasons:
-            fields["reasons"] = list(reasons(result, call.settings.negation, call.engine.allowed_words))
+            fields["reasons"] = list(reasons(result, call.settings.negation, community.allowed_words))
         return encode(fields)
 
-    manner = Manner(request.language, request.sentences, selection)
+    manner = Manner(request.language, request.sentences, selection, community, quotes=True)
     encoded, models = yield from call.engine.score([Question(text, manner) for text in texts], answer, request.shield)
     return Reply(encoded[0] if request.texts is None else b'{"results":[%b]}' % b",".join(encoded), models=models)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from uncloak.results import Result
 from uncloak.scorers.selection import Selection
+from uncloak.server.communities import Community
 from uncloak.shield import Shield, selecting
 
 _CHUNK_WORK = 2_000
@@ -19,9 +20,11 @@ class Manner(NamedTuple):
     language: str | None = None  # as declared
     sentences: bool = False
     attributes: Selection = Selection()
+    community: Community | None = None
+    quotes: bool = False  # the caller will see the decision's reason
 
     def score(self, shield: Shield, texts: Iterable[str]) -> list[Result]:
-        return list(selecting(shield, self.attributes).score_many(texts, self.language, self.sentences))
+        return list(selecting(shield, self.attributes, self.quotes).score_many(texts, self.language, self.sentences))
 
 
 class Question(NamedTuple):

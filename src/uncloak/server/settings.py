@@ -26,10 +26,13 @@ class Settings:
     terms: tuple[Path, ...] = ()
     allow: tuple[Path, ...] = ()
     lookalikes: Path | None = None
+    policy: Path | None = None
+    communities: Path | None = None
     encoding: str = "utf-8"
     negation: Scheme = "remove"
     drop_unsupported: bool = False
     feedback: Path | None = None
+    corrections: Path | None = None
     flag_threshold: float = 0.5
     max_text_bytes: int | None = None
     queue: int = 128
@@ -44,6 +47,10 @@ class Settings:
         """OpenAI's route is sent whole conversations."""
         return self.max_text_bytes or MAX_LENGTH
 
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (*self.terms, *self.allow, self.lookalikes, self.policy) if path]
+
     def __post_init__(self) -> None:
         if not all(key and key.isascii() and key.isprintable() for key in self.keys):
             raise InputError("--key must be printable ASCII, and not empty")
@@ -54,9 +61,11 @@ class Settings:
                 raise InputError(f"--cors-origin must be * or an origin such as https://example.org, not {origin!r}")
         if self.feedback and self.feedback.suffix.lower() not in (".jsonl", ".ndjson"):
             raise InputError(f"--feedback must end in .jsonl, so that `uncloak train` reads it, unlike {self.feedback}")
-        for path in filter(None, (*self.terms, *self.allow, self.lookalikes)):
+        if self.corrections and not self.keys:
+            raise InputError("--corrections needs --key, or anyone could decide what a text scores")
+        for path in self.files:
             if path == PIPE or (path.exists() and not path.is_file()):
-                raise InputError(f"{path} must be a file, since a list is read again whenever it changes")
+                raise InputError(f"{path} must be a file, since it is read again whenever it changes")
         if not 0 <= self.flag_threshold <= 1:
             raise InputError(f"--flag-threshold must be from 0 to 1, not {self.flag_threshold}")
 

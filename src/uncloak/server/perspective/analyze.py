@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from uncloak.errors import InputError
-from uncloak.results import Result
+from uncloak.results import Decision, Result
 from uncloak.scorers.checked import lacks
 from uncloak.server import limits
 from uncloak.server.calls import Call, Reply, Work, encode
@@ -19,6 +19,7 @@ from uncloak.server.perspective.messages import (
     AnalyzeCommentResponse,
     AttributeParameters,
     AttributeScores,
+    CommentDecision,
     CommentRestoration,
     Score,
     SpanScore,
@@ -49,6 +50,7 @@ class Analysis:
     attributes: Mapping[str, AttributeParameters]
     languages: list[str]
     restoration: bool
+    terms: bool
     drop: bool
     client_token: str
 
@@ -77,6 +79,14 @@ class Analysis:
             del response["clientToken"]
         if self.restoration:
             response["restoration"] = _restoration(result, offsets)
+        if self.terms:
+            response["terms"] = [
+                {"begin": begin, "end": end, "term": match.term, "category": match.category}
+                for match in result.terms
+                for begin, end in [offsets.units(match.start, match.end)]
+            ]
+        if self.question.manner.quotes and result.decision:
+            response["decision"] = _decision(result.decision, offsets)
         return Reply(encode(response), models=[result.model])
 
     def _judged(self, name: str, result: Result) -> bool:
@@ -102,7 +112,8 @@ def prepare(body: bytes, call: Call) -> Analysis:
         if parameters.score_type not in OFFERED_SCORE_TYPES:
             raise CommentError(f"Requested score type {parameters.score_type} is not supported by attribute {name}")
     languages = [tag for tag in request.languages if tag.strip()]
-    codes = {tag: _judged_code(tag, call.engine.languages) for tag in languages}
+    community = call.community_or_home(request.community_id)
+    codes = {tag: _judged_code(tag, community.scorer.languages) for tag in languages}
     # The server's own setting does not reach this far: a site in another language must learn that it is not served.
     if lacking := [tag for tag in languages if not codes[tag]]:
         for name in attributes:
@@ -112,14 +123,16 @@ def prepare(body: bytes, call: Call) -> Analysis:
         attributes = {}
     # Several languages mean that the text mixes them, so none is a hint for the whole.
     hint, *more = set(codes.values()) or [None]
-    asked = call.engine.on_request(our_name(name, call.engine.attributes or ()) for name in attributes)
-    manner = Manner(None if more else hint, request.span_annotations and bool(attributes), asked)
+    asked = community.on_request(our_name(name, community.scorer.withheld) for name in attributes)
+    sentences = request.span_annotations and bool(attributes)
+    manner = Manner(None if more else hint, sentences, asked, community, quotes=request.include_decision)
     return Analysis(
         entry,
         Question(plain_text(entry), manner),
         attributes,
         languages,
         restoration=request.include_restoration,
+        terms=request.include_terms,
         drop=request.drop_unsupported_attributes or call.settings.drop_unsupported,
         client_token=request.client_token,
     )
@@ -158,6 +171,15 @@ def _scores(
 def _score(value: float) -> Score:
     """With as many digits as Google's 32-bit floats had."""
     return {"value": float(f"{value:.7g}"), "type": "PROBABILITY"}
+
+
+def _decision(decision: Decision, offsets: Offsets) -> CommentDecision:
+    shown: CommentDecision = {"action": decision.action, "reason": decision.reason}
+    if decision.rule:
+        shown["rule"] = decision.rule
+    if decision.start is not None and decision.end is not None:
+        shown["begin"], shown["end"] = offsets.units(decision.start, decision.end)
+    return shown
 
 
 def _restoration(result: Result, offsets: Offsets) -> CommentRestoration:

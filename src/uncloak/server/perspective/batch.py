@@ -36,7 +36,10 @@ def batch(call: Call) -> Work:
     order = sorted(analyses, key=lambda at: str(analyses[at].question.manner))  # so that like ones are scored together
     replies.update(zip(order, (yield from _analyze([analyses[at] for at in order], call)), strict=True))
     for at, suggestion in suggestions.items():
-        replies[at] = _or_refusal(acknowledge, suggestion, call)
+        try:
+            replies[at] = yield from acknowledge(suggestion, call)
+        except Refusal as refusal:
+            replies[at] = _refused(refusal)
         yield None
     body, content_type = join_parts((part.content_id, replies[at]) for at, part in enumerate(parts))
     models = [model for reply in replies.values() for model in reply.models]
@@ -74,5 +77,9 @@ def _or_refusal(step: Callable[..., Outcome], *arguments: object) -> Outcome | R
     try:
         return step(*arguments)
     except Refusal as refusal:
-        note_refusal("batch", refusal)
-        return refuse(refusal)
+        return _refused(refusal)
+
+
+def _refused(refusal: Refusal) -> Reply:
+    note_refusal("batch", refusal)
+    return refuse(refusal)

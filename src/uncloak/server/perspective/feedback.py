@@ -33,7 +33,9 @@ def append_feedback(
     path: Path, request: SuggestCommentScoreRequest, entry: TextEntry, judged: tuple[str, ...] | None
 ) -> None:
     """One write a row, so that workers do not mix theirs. The file is opened each time, so it can be moved away."""
-    labels = _labels(request, entry, judged)
+    # Training needs every column in every row.
+    labels: dict[str, int | None] = dict.fromkeys(with_usual(judged))
+    labels |= {name: int(score >= 0.5) for name, score in whole_scores(request, entry, judged).items()}
     row = {
         "format": FORMAT,
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -52,14 +54,14 @@ def append_feedback(
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def _labels(
+def whole_scores(
     request: SuggestCommentScoreRequest, entry: TextEntry, judged: tuple[str, ...] | None
-) -> dict[str, int | None]:
-    """1 or 0 for each attribute that has a score for the whole text. Training needs every column in every row."""
+) -> dict[str, float]:
+    """Those that are suggested for the whole text, by our names for their attributes."""
     whole = (0, utf16_length(entry.text))
-    labels: dict[str, int | None] = dict.fromkeys(with_usual(judged))
+    known, found = with_usual(judged), {}
     for name, scores in request.attribute_scores.items():
         covering = (span.score for span in scores.span_scores if (span.begin, span.end) == whole)
-        if (ours := our_name(name, labels)) in labels and (score := scores.summary_score or next(covering, None)):
-            labels[ours] = int(score.value >= 0.5)
-    return labels
+        if (ours := our_name(name, known)) in known and (score := scores.summary_score or next(covering, None)):
+            found[ours] = score.value
+    return found

@@ -81,7 +81,7 @@ class CommentRequest(Proto):
     context: Context | None = None
     languages: Languages = Field([], description="The text's languages. If absent, the language is detected.")
     client_token: str = Field("", description="Returned unchanged.")
-    community_id: str = ""
+    community_id: str = Field("", description="Whose word lists, policy and model to use, if the server has them.")
     session_id: str = ""
 
 
@@ -95,6 +95,8 @@ class AnalyzeCommentRequest(CommentRequest):
     drop_unsupported_attributes: bool = Field(False, description="Whether to leave out what cannot be judged.")
     do_not_store: bool = Field(False, description="A text that is analysed is never stored, whatever this says.")
     include_restoration: bool = Field(False, description="Not Perspective's: adds the restored text and its edits.")
+    include_terms: bool = Field(False, description="Not Perspective's: adds the terms that were found.")
+    include_decision: bool = Field(False, description="Not Perspective's: adds the policy's decision, if there is one.")
 
 
 class SuggestedScore(Proto):
@@ -154,12 +156,33 @@ class CommentRestoration(TypedDict):
     edits: list[CommentEdit]
 
 
+class CommentTerm(TypedDict):
+    """A word or phrase of a list. Offsets are as in a SpanScore."""
+
+    begin: int
+    end: int
+    term: str
+    category: str
+
+
+class CommentDecision(TypedDict):
+    """The action is allow, review or remove. The offsets are those of the sentence or term behind it."""
+
+    action: str
+    reason: str
+    rule: NotRequired[str]
+    begin: NotRequired[int]
+    end: NotRequired[int]
+
+
 class AnalyzeCommentResponse(TypedDict, total=False):
     attributeScores: dict[str, AttributeScores]
     languages: Required[list[str]]
     clientToken: str
     detectedLanguages: Required[list[str]]
     restoration: CommentRestoration
+    terms: list[CommentTerm]
+    decision: CommentDecision
 
 
 class SuggestCommentScoreResponse(TypedDict, total=False):

@@ -5,7 +5,8 @@ const PAUSE_MS = 350;
 const SLOW_MS = 300; // a quicker reply replaces the last one without a flicker
 const PATIENCE_SECONDS = 30;
 const MOST_EDITS_LISTED = 30;
-const [comment, key, status, result, back] = ["comment", "key", "status", "result", "back"].map(byId);
+const [comment, key, community] = ["comment", "key", "community"].map(byId);
+const [status, result, back] = ["status", "result", "back"].map(byId);
 const examples = [...byId("examples").querySelectorAll("button")];
 let timers = [];
 let pending;
@@ -49,9 +50,12 @@ async function score() {
   ];
   try {
     const asked = [{ text, reasons: true }, { text, shield: false }];
-    const [shielded, bare] = await Promise.all(asked.map((fields) => request({ ...fields, attributes: "all" }, signal)));
+    const common = { attributes: "all", community: community.value.trim() };
+    const [shielded, bare] = await Promise.all(asked.map((fields) => request({ ...fields, ...common }, signal)));
     info ??= (await call("openapi.json", { signal })).info;
     if (signal.aborted) return;
+    byId("community-field").hidden = !info["x-communities"];
+    showDecision(shielded);
     showTexts(text, shielded);
     showScores(shielded, bare);
     finish(true, summary(shielded, bare));
@@ -114,6 +118,14 @@ function showTexts(text, { restoration, scored_text, reasons, language }) {
   byId("edits").replaceChildren(...rows);
 }
 
+function showDecision({ decision }) {
+  byId("decision").hidden = !decision;
+  Object.assign(byId("action"), { textContent: decision?.action ?? "", className: decision?.action ?? "" });
+  // Each quotation is set apart, or one in Arabic would reorder the line.
+  const pieces = (decision?.reason ?? "").split(/(?<=“)([^“”]*)(?=”)/);
+  byId("reason").replaceChildren(...pieces.map((piece, at) => (at % 2 ? element("bdi", {}, piece) : piece)));
+}
+
 function scoreCell(value) {
   if (value === undefined) return element("td", { className: "aside" }, "not judged");
   const fill = element("span", { className: value >= 0.8 ? "high" : value >= 0.5 ? "middle" : "low" });
@@ -160,6 +172,7 @@ function fill(text) {
 comment.addEventListener("input", scoreSoon);
 comment.addEventListener("compositionend", scoreSoon);
 key.addEventListener("change", score);
+community.addEventListener("change", score);
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
   if (comment.value.trim()) return score();
