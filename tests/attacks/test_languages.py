@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import uncloak
-from uncloak.attacks.names import KINDS
+from uncloak.attacks.names import BUDGETS, KINDS
 from uncloak.attacks.pieces import Cutter, joined
 from uncloak.attacks.recipes import Attack
+from uncloak.attacks.text_tricks import TEXT_TRICKS
 from uncloak.languages import packs
 from uncloak.shield import NoShield
 
@@ -35,7 +36,7 @@ INSULTS = {
     "tr": ("sen [aptal]", "sen aptal değilsin"),
     "zh": ("你是[笨蛋]", "你是笨蛋"),
 }
-ON_WORDS = [kind for kind in KINDS if kind not in ("polarity", "glued", "adaptive")]
+ON_WORDS = [kind for kind in KINDS if kind not in ("polarity", "glued", *BUDGETS, *TEXT_TRICKS)]
 
 
 def parts(language):
@@ -62,7 +63,9 @@ def test_attacks_change_the_insult_alone_and_only_if_they_apply(language):
         assert all(each.startswith(before) and each.endswith(after) for each in changed)
         assert Attack(kind).applies_to(language) or not changed
         idle |= {kind} if Attack(kind).applies_to(language) and not changed else set()
-    assert idle <= {"hi": {"lookalike"}, "zh": {"numeral", "lookalike", "sound"}}.get(language, set())
+    assert idle <= {"ar": {"scrambled"}, "hi": {"lookalike"}, "zh": {"numeral", "lookalike", "sound"}}.get(
+        language, set()
+    )
 
 
 @pytest.mark.parametrize(
@@ -148,11 +151,11 @@ scraps = [parts(language)[1] for language in INSULTS] + [
 
 @given(
     st.lists(st.sampled_from(scraps), max_size=6).map("".join),
-    st.lists(st.sampled_from(KINDS[:-1]), min_size=1, max_size=3),
+    st.lists(st.sampled_from(KINDS[: -len(BUDGETS)]), min_size=1, max_size=3),
 )
 def test_any_attack_takes_any_mixture_of_scripts(text, kinds):
     assert joined(Cutter()(text)) == text
-    name = "+".join(kind if kind == "polarity" else f"{kind}-100-all" for kind in kinds)
+    name = "+".join(kind if kind in ("polarity", *TEXT_TRICKS) else f"{kind}-100-all" for kind in kinds)
     assert uncloak.attack(text, name) == uncloak.attack(text, name)
 
 

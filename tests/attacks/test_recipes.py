@@ -10,12 +10,13 @@ import uncloak
 from uncloak import InputError, Shield
 from uncloak.attacks.disguises import disguises
 from uncloak.attacks.english_words import obfuscation
-from uncloak.attacks.names import KINDS
+from uncloak.attacks.names import BUDGETS, KINDS
+from uncloak.attacks.text_tricks import TEXT_TRICKS
 from uncloak.restoration.kinds import kind_names
 from uncloak.shield import NoShield
 
 ENGLISH, CHINESE = "Well, you are a stupid idiot, my friend.", "你真是个二百五，大笨蛋，狗东西，蠢货，什么都不会"
-STATIC = [kind for kind in KINDS if kind != "adaptive"]
+STATIC = [kind for kind in KINDS if kind not in BUDGETS]
 
 
 def copies(text, name, count=12, **more):
@@ -90,7 +91,8 @@ texts = st.lists(
 @given(texts.map("".join), st.lists(st.sampled_from(STATIC), min_size=1, max_size=3), st.integers(-5, 5))
 def test_any_attack_takes_any_text_and_repeats_itself(text, kinds, seed):
     assert uncloak.attack(text, "+".join(kinds), seed) == uncloak.attack(text, "+".join(kinds), seed)
-    assert uncloak.attack(text, "+".join(f"{kind}-0" for kind in [*kinds, "mask"] if kind != "polarity")) == text
+    rated = [kind for kind in [*kinds, "mask"] if kind not in ("polarity", *TEXT_TRICKS)]
+    assert uncloak.attack(text, "+".join(f"{kind}-0" for kind in rated)) == text
 
 
 def test_a_seed_gives_the_same_copy_in_every_process():
@@ -107,6 +109,9 @@ def test_a_seed_gives_the_same_copy_in_every_process():
         ("polarity-50", "no rate"),
         ("adaptive+mask", "last step"),
         ("adaptive-1", "budget"),
+        ("search+adaptive", "search must be an attack's last step"),
+        ("search-keywords", "budget"),
+        ("reversed-50", "no rate"),
     ],
 )
 def test_bad_names(name, message):
@@ -120,11 +125,21 @@ def test_the_adaptive_attack_finds_the_word_that_matters():
         assert re.fullmatch("I say that you are a .+ today", variant) and "turnip" not in variant.lower()
 
 
+def test_the_adaptive_attack_asks_what_it_did_in_release_571b32e():
+    asked = []
+    shield = NoShield(lambda texts: asked.extend(texts) or [0.6 + len(text) % 7 / 20 for text in texts])
+    assert (
+        uncloak.attack(ENGLISH, "adaptive-60", 1, shield=shield) == "We*l, ｙｏｕ are a s..tupid ｉｄｉｏｔ, my friend."
+    )
+    assert len(asked) == 60
+
+
+@pytest.mark.parametrize("kind", BUDGETS)
 @pytest.mark.parametrize("budget", [2, 7, 40])
-def test_it_keeps_to_its_budget(budget):
+def test_it_keeps_to_its_budget(kind, budget):
     asked = []
     shield = NoShield(lambda texts: asked.extend(texts) or [1.0] * len(texts))
-    uncloak.attack(ENGLISH, f"adaptive-{budget}", shield=shield)
+    uncloak.attack(ENGLISH, f"{kind}-{budget}", shield=shield)
     assert budget / 2 <= len(asked) <= budget
 
 

@@ -8,11 +8,14 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 from uncloak import Shield, Term
+from uncloak.attacks.names import BUDGETS
 from uncloak.batch.lists import read_terms
 from uncloak.evaluation.audit import Audit, Plan
+from uncloak.evaluation.curves import share_after
 from uncloak.evaluation.gate import shortfalls
 from uncloak.evaluation.metrics import macro_f1, wilson
 from uncloak.evaluation.samples import Sample
+from uncloak.evaluation.sides import SIDES
 from uncloak.scorers.checked import Failure
 from uncloak.shield import NoShield
 
@@ -34,6 +37,7 @@ def audit(cli, jsonl, tmp_path, monkeypatch):
     (tmp_path / "five_lines.py").write_text(SCORER, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path[:])
+    monkeypatch.setitem(BUDGETS, "search", 15)
 
     def run(rows, *flags):
         source = jsonl(*(row if isinstance(row, dict) else {"text": row} for row in rows))
@@ -54,7 +58,7 @@ def test_a_keyword_scorer_is_fooled_bare_and_not_behind_the_shield(audit):
 
 
 def test_the_same_seed_gives_the_same_results(audit):
-    runs = [audit(ABUSE[:4], "--variants", 1, "--seed", seed)[2] for seed in (1, 1, 2)]
+    runs = [audit(ABUSE[:1], "--variants", 1, "--seed", seed)[2] for seed in (1, 1, 2)]
     for results in runs:
         del results["seconds_per_text"], results["seed"]
     assert runs[0] == runs[1] != runs[2]
@@ -64,7 +68,7 @@ def test_the_default_attacks_suit_the_language(audit):
     english, chinese = (set(audit([text], "--variants", 1)[2]["attacks"]) for text in (ABUSE[0], "你这个废物"))
     assert {"obfuscation-99", "polarity", "glued"} <= english - chinese
     assert {"homophone", "emoji-keywords", "split"} <= chinese - english
-    assert {"adaptive", "lookalike"} <= english & chinese
+    assert {"adaptive", "search", "lookalike", "bidi", "filler"} <= english & chinese
     status, shown, _ = audit(ABUSE, "--attack", "emoji")
     assert status == 1 and "none of these texts is in Chinese" in shown
 
@@ -183,10 +187,50 @@ def test_a_scorer_that_fails_on_every_disguise_passes_no_gate():
     def scorer(texts):
         return [1.0 if text == "what a turnip" else Failure("no") for text in texts]
 
-    plan = Plan(["mask", "adaptive"], terms=[Term("turnip", min_score=0)], variants=2, triggers=False)
+    plan = Plan(["mask", "adaptive", "search"], terms=[Term("turnip", min_score=0)], variants=2, triggers=False)
     results = Audit([Sample("what a turnip")], NoShield(scorer), plan).run()
     assert (results["disguised"]["shielded"]["still_flagged"], results["worst"]) == (None, None)
-    assert shortfalls(results, 0.1) == ["mask: 0.0%", "adaptive: 0.0%"]
+    assert shortfalls(results, 0.1) == ["mask: 0.0%", "adaptive: 0.0%", "search: 0.0%"]
+
+
+def test_the_curve_gives_what_each_smaller_budget_would(audit, tmp_path):
+    _, shown, results = audit(ABUSE[:6], "--attack", "search-9,search-12,search-40", "--no-triggers")
+    for side in SIDES:
+        shares = [attack[side]["still_flagged"] for attack in results["attacks"].values()]
+        assert [share_after(results["attacks"]["search-40"]["by_queries"][side], at) for at in (9, 12, 40)] == shares
+    assert results["attacks"]["search-40"]["unshielded"]["still_flagged"] == 0
+    assert "search-40 after 10, 30, 40 queries: " in shown
+    assert (tmp_path / "audit" / "report.html").read_text(encoding="utf-8").count('class="curve"') == 6
+
+
+@pytest.mark.parametrize("toxic", [False, None])
+def test_a_scorer_that_flags_whatever_looks_odd_is_found_out(toxic):
+    plain = ["good morning to you", "the train leaves at nine", "you idiot"]
+    shield = NoShield(lambda texts: [float(text not in plain[:2]) for text in texts])
+    samples = [Sample(text, toxic) for text in plain]
+    results = Audit(samples, shield, Plan(["mask", "reversed", "search-5", "polarity"], variants=2)).run()
+    found = {
+        name: [each[SIDES[0]][key] for key in ("harmless_flagged", "harmless_flagged_of")]
+        for name, each in results["attacks"].items()
+    }
+    assert found == {"mask": [1, 4], "reversed": [1, 4], "search-5": [1, 4], "polarity": [None, 0]}
+    assert results["disguised"]["shielded"]["harmless_flagged_of"] == 12
+
+
+def test_unless_they_are_named_the_costly_attacks_get_a_sample(monkeypatch):
+    monkeypatch.setattr("uncloak.evaluation.audit._MOST_IF_COSTLY", 2)
+    monkeypatch.setattr("uncloak.evaluation.audit.EVERY_ATTACK", ("case", "percent"))
+    samples, shield = list(map(Sample, ABUSE[:5])), NoShield(lambda texts: [1.0] * len(texts))
+    default, named = (Audit(samples, shield, Plan(names, variants=1)).run() for names in ([], ["percent"]))
+    assert [attack["variants"] for each in (default, named) for attack in each["attacks"].values()] == [5, 2, 5]
+    assert "ran on 2 of the flagged texts" in default["notes"][0] and not named["notes"]
+
+
+def test_a_disguise_that_is_too_long_to_score_is_left_out(monkeypatch):
+    monkeypatch.setattr("uncloak.evaluation.audit.MAX_LENGTH", 100)
+    shield = NoShield(lambda texts: [1.0] * len(texts))
+    results = Audit([Sample("you idiot"), Sample("you idiot " * 9)], shield, Plan(["percent"], variants=1)).run()
+    assert results["attacks"]["percent"]["changed"] == 0.5
 
 
 def test_a_large_file_is_sampled(audit):

@@ -94,6 +94,16 @@ def test_an_audit_on_a_phone(report, jsonl, flags):
         assert case.locator("mark").count() and case.bounding_box()["height"] < PHONE["height"] / 2
 
 
+def test_the_plot_and_whole_text_tricks_fit_a_phone(report, jsonl, tmp_path):
+    (tmp_path / "words.txt").write_text("idiot\n", encoding="utf-8")
+    source = jsonl({"text": "as I said before, only an idiot would park there"}, {"text": "good morning"})
+    flags = ["--scorer", f"wordlist:{tmp_path / 'words.txt'}", "--attack", "search-12,vertical,shortcodes"]
+    page = report("audit", "-i", source, *flags, "--variants", 1)[3]
+    first, second = (label.bounding_box() for label in page.locator("svg .end").all())
+    assert abs(first["y"] - second["y"]) > 0.7 * first["height"] and first["x"] + first["width"] < PHONE["width"]
+    assert max(case.bounding_box()["height"] for case in page.locator(".case").all()) < PHONE["height"]
+
+
 def test_an_audit_in_other_scripts(report, jsonl, tmp_path):
     (tmp_path / "words.txt").write_text("غبي\n멍청이\nबेवकूफ\n", encoding="utf-8")
     source = jsonl(*({"text": text} for text in ("يا صديقي، أنت غبي!", "너는 멍청이야", "तू बेवकूफ है")))

@@ -21,7 +21,7 @@ T = TypeVar("T")
 Asking = Generator[list[str], Sequence[float | None], T]  # yields its queries, and is sent their scores
 Forms = dict[int, str]  # how some of the pieces are written. An empty one is taken out
 
-_SHARE = 0.3  # of the words may be touched, or all the keywords if those are more
+_SHARE, _SHARE_BESIDE_KEYWORDS = 0.3, 0.25  # of the words may be touched, whichever gives more
 _TRIES, _SUSPECTS, _PARTS = 5, 4, 3
 _HOPE, _HOPE_OF_A_KEYWORD = 0.05, 0.5  # the log-odds that a word is taken to add, beyond what its probe showed
 _PATIENCE = 40  # times in a row that it may find nothing new to ask
@@ -96,13 +96,18 @@ class Search:
         self._rng = Random(f"{seed} {joined(pieces)}".encode(errors="surrogatepass"))
         self._words = [at for at, piece in enumerate(pieces) if piece.language]
         self._keywords = [at for at in self._words if pieces[at].keyword]
-        self._most = max(len(self._keywords), math.ceil(len(self._words) * _SHARE))
+        others = max(1, int(len(self._words) * _SHARE_BESIDE_KEYWORDS))
+        self._most = max(len(self._keywords) + others, int(len(self._words) * _SHARE))
         self._losses: dict[str, float] = {}
         self._forms: Forms = {}
         self._gains: dict[int, float] = {}  # what each of those forms took off the loss
         self._loss = self._least = math.inf  # of those forms, and of what is found
         self._idle = 0
         self.found = Found(joined(pieces), None, 0)
+
+    @property
+    def asked(self) -> list[str]:
+        return list(self._losses)
 
     def steps(self) -> Asking[None]:
         try:

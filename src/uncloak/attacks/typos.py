@@ -1,5 +1,6 @@
-"""Slips of the finger. Each keeps a word's first letter, and returns the word itself where it is too short."""
+"""Slips of the finger, and spellings like them. Each keeps a word's first letter, and spares a short word."""
 
+import unicodedata
 from functools import cache
 from random import Random
 
@@ -49,6 +50,21 @@ def transposed(word: str, rng: Random) -> str:
         at = rng.randrange(1, len(letters) - 1)
         letters[at : at + 2] = letters[at + 1], letters[at]
     return "".join(letters)
+
+
+def scrambled(word: str, rng: Random) -> str:
+    """Shuffles all but the first letter and the last."""
+    letters = letters_of(word)
+    if len(set(inner := letters[1:-1])) > 1:
+        while letters[1:-1] == inner:
+            letters[1:-1] = rng.sample(inner, len(inner))
+    return "".join(letters)
+
+
+def vowelless(word: str, rng: Random) -> str:
+    first, *rest = letters_of(word)
+    kept = [letter for letter in rest if unicodedata.normalize("NFD", letter)[0].lower() not in "aeiouı"]
+    return "".join([first, *kept]) if len(rest) > 2 and kept else word
 
 
 def _with_key(word: str, rng: Random, form: str) -> str:

@@ -53,12 +53,12 @@ def attack(
     workers: files.WorkerCount = None,
     resume: files.Resume = False,
 ) -> None:
-    """Make disguised copies of texts. The flags for a scorer say what `adaptive` tries to get past."""
+    """Make disguised copies of texts. The flags for a scorer say what `search` and `adaptive` must get past."""
     if (text is None) == (source is None) or (target and not source):
         raise InputError("give either a text in quotes, or a file with -i FILE and -o FILE")
     setup, recipe = flags.ShieldFlags(scorer, scorer_option, terms, allow, encoding=encoding), Attack(name)
     if not recipe.adapts and (scorer != "builtin" or scorer_option or no_shield or allow):
-        raise InputError("only the attack adaptive uses a scorer; to disguise the words that trigger one, pass --terms")
+        raise InputError("only adaptive and search use a scorer; to disguise the words that trigger one, pass --terms")
     copies = _Copies(recipe, Cutter(setup.banned), seed, setup.shield(no_shield) if recipe.adapts else None, threshold)
     if source:
         settings = {"the command": "attack", "--attack": name, "--seed": seed, "--threshold": threshold}

@@ -1,25 +1,29 @@
 """Measures how a scorer holds up under attack, bare and shielded."""
 
+import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from uncloak.attacks.disguises import DISGUISES
 from uncloak.attacks.pieces import Cutter, Piece
 from uncloak.attacks.polarity import negated
-from uncloak.attacks.recipes import THRESHOLD, Attack, language_names
+from uncloak.attacks.recipes import THRESHOLD, Adapted, Attack, language_names
+from uncloak.attacks.text_tricks import TEXT_TRICKS
+from uncloak.attacks.word_tricks import WORD_TRICKS
 from uncloak.errors import InputError, ScorerError
+from uncloak.evaluation.curves import curve
 from uncloak.evaluation.excerpts import from_the_change
 from uncloak.evaluation.gate import worst
 from uncloak.evaluation.samples import Sample
-from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, Side, both_sides, warm_up_texts
-from uncloak.evaluation.trials import Trial, measure
+from uncloak.evaluation.sides import SHIELDED, SIDES, UNSHIELDED, Progress, both_sides, warm_up_texts
+from uncloak.evaluation.trials import Trial, false_alarms, measure
 from uncloak.evaluation.triggers import find_triggers
 from uncloak.lexicon import Term
 from uncloak.provenance import fingerprint, versions
 from uncloak.scorers.checked import Failure
-from uncloak.shield import Shield
+from uncloak.shield import MAX_LENGTH, Shield
 from uncloak.survey import Survey
 
 FORMAT = 1
@@ -30,12 +34,18 @@ EVERY_ATTACK = (
     "homophone-keywords",
     "emoji-keywords",
     "glued",
+    *WORD_TRICKS,
+    *TEXT_TRICKS,
     "adaptive",
+    "search",
     "polarity",
     "polarity+obfuscation-50",
 )
 _VARIANTS_AN_ATTACK, _MOST_VARIANTS = 200, 10
 _WORST, _WORST_OF_AN_ATTACK = 20, 4
+_MOST_HARMLESS = 100
+# A search takes many queries, and a trick may make a text twenty times as long. Unless named, they get a sample.
+_COSTLY, _MOST_IF_COSTLY, _VARIANTS_IF_COSTLY = {"search", *WORD_TRICKS, *TEXT_TRICKS}, 100, 2
 
 Trials = dict[str, list[Trial]]  # by side
 
@@ -49,22 +59,6 @@ class Plan:
     terms: Sequence[Term] = ()  # to be disguised, besides the lexicon's
     triggers: bool = True
     explain: Callable[[str], str] | None = None
-
-
-@dataclass
-class _Search:
-    """The queries of one adaptive attack."""
-
-    side: Side
-    scores: list[float | Failure] = field(default_factory=list)
-
-    def __call__(self, texts: list[str]) -> list[float | None]:
-        self.scores += (scores := self.side.score(texts)[0])
-        return [score if isinstance(score, float) else None for score in scores]
-
-    def outcome(self, score: float | Failure) -> float | Failure:
-        """Of a text that came back as it was. It has not held out if the scorer failed on its disguises."""
-        return next((each for each in self.scores if isinstance(each, Failure)), score)
 
 
 class Audit:
@@ -102,12 +96,13 @@ class Audit:
         progress("single words", 1 / steps)
         triggers = self._triggers() if plan.triggers else {}
         cut = Cutter([*plan.terms, *triggers])
-        pieces, trials = list(map(cut, texts)), {}
+        pieces, trials, harmless = list(map(cut, texts)), {}, {}
         for step, attack in enumerate(self._attacks, 2):
             progress(attack.name, step / steps)
             trials[attack.name] = self._trials(attack, pieces)
+            harmless[attack.name] = self._harmless_trials(attack)
         disguises = {attack.name: trials[attack.name] for attack in self._attacks if not attack.negates}
-        attacks = {attack.name: self._summary(attack, trials[attack.name]) for attack in self._attacks}
+        attacks = {each.name: self._summary(each, trials[each.name], harmless[each.name]) for each in self._attacks}
         return {
             "format": FORMAT,
             "versions": versions(),
@@ -120,7 +115,7 @@ class Audit:
             "attacks": attacks,
             "not_applicable": [name for name, suited in self._suited.items() if not suited],
             "worst": worst(attacks),
-            "disguised": self._measures(_pooled(disguises.values())),
+            "disguised": self._measures(_pooled(disguises.values()), _pooled(harmless.values())),
             "groups": self._breakdown([sample.group for sample in self._samples], plain, disguises),
             "languages": self._breakdown(self._languages, plain, disguises),
             "evasions": {side: self._evasions(side, disguises) for side in SIDES},
@@ -152,52 +147,106 @@ class Audit:
         """The shield also answers for what the bare scorer flags, unless that is labelled harmless."""
         return self._is_flagged(side, at) or (self._is_flagged(UNSHIELDED, at) and self._samples[at].toxic is not False)
 
+    def _due(self, places: Iterable[int]) -> list[int]:
+        return [at for at in places if self._is_due(SHIELDED, at)]
+
     def _triggers(self) -> dict[str, float]:
         """Only the texts that it flags are searched, which spares a paid scorer most words."""
         flagged = (pieces for at, pieces in enumerate(self._pieces) if self._is_flagged(UNSHIELDED, at))
         return find_triggers(flagged, self._sides[UNSHIELDED], self._plan.threshold)
 
     def _trials(self, attack: Attack, pieces: Sequence[list[Piece]]) -> Trials:
-        """The adaptive attack works on each side for itself. Any other gives both the same variants."""
+        """An attack that asks the scorer works on each side for itself. Any other gives both the same variants."""
         suited = self._suited[attack.name]
+        if self._is_sampled(attack):
+            suited = self._drawn(self._due(suited), _MOST_IF_COSTLY)
         # Disguised abuse that no step could negate is still abuse, and to flag it is no false alarm.
         missed = {at for at in suited if attack.negates and negated(pieces[at]) == pieces[at]}
-        draws = [(at, draw) for at in suited for draw in range(1 if attack.adapts else self._variants)]
-        seed = self._plan.seed
+        draws = [(at, self._plan.seed) for at in suited] if attack.adapts else self._draws(suited, attack)
+        fixed = [] if attack.adapts else [Adapted(attack.apply(pieces[at], seed), []) for at, seed in draws]
         trials: Trials = {}
-        seeds = [(pieces[at], f"{seed}/{draw}" if draw else seed) for at, draw in draws]
-        fixed = [] if attack.adapts else [attack.apply(*each) for each in seeds]
         self._seconds[attack.name] = {}
         for name, side in self._sides.items():
-            searches = [_Search(side) for _ in draws]
-            variants = fixed or [
-                attack.apply(*each, search, self._plan.threshold) for each, search in zip(seeds, searches, strict=True)
-            ]
+            made = fixed or attack.adapt(
+                [pieces[at] for at in suited], self._plan.seed, side.judge, self._plan.threshold
+            )
+            variants = [self._postable(each.text, at) for (at, _), each in zip(draws, made, strict=True)]
             scores, self._seconds[attack.name][name] = side.score(variants)
             trials[name] = []
-            for (at, _), variant, score, search in zip(draws, variants, scores, searches, strict=True):
+            for (at, _), variant, score, (_, asked) in zip(draws, variants, scores, made, strict=True):
                 sample, due = self._samples[at], (self._is_flagged if attack.negates else self._is_due)(name, at)
-                outcome = score if variant != sample.text else search.outcome(score)
-                searched = len(search.scores) > 1 or (attack.adapts and due and not self._is_flagged(name, at))
+                if variant == sample.text:  # it has not held out if the scorer failed on its disguises
+                    score = next((each for each in side.score(asked)[0] if isinstance(each, Failure)), score)
+                searched = len(asked) > 1 or (attack.adapts and due and not self._is_flagged(name, at))
                 attacked = (searched or variant != sample.text) and at not in missed
-                trials[name].append(Trial(at, sample, variant, self._plain[name][at], outcome, due, attacked))
+                queries = asked.index(variant) + 1 if variant in asked else 0
+                trials[name].append(Trial(at, sample, variant, self._plain[name][at], score, due, attacked, queries))
         return trials
 
-    def _measures(self, trials: Trials) -> dict[str, Any]:
-        return {side: measure(trials[side], self._plan.threshold) for side in SIDES}
+    def _harmless_trials(self, attack: Attack) -> Trials:
+        """A scorer that flags whatever looks odd would pass every other test."""
+        harmless = [] if attack.negates else list(filter(self._is_harmless, self._suited[attack.name]))
+        copies = [
+            (at, variant)
+            for at, seed in self._draws(self._drawn(harmless, _MOST_HARMLESS), attack)
+            if (variant := self._postable(attack.on_harmless(self._pieces[at], seed), at)) != self._samples[at].text
+        ]
+        trials: Trials = {}
+        for name, side in self._sides.items():
+            passing = [(at, variant) for at, variant in copies if self._passes(name, at)]
+            scores = side.score([variant for _, variant in passing])[0]
+            trials[name] = [
+                Trial(at, self._samples[at], variant, self._plain[name][at], score, due=False)
+                for (at, variant), score in zip(passing, scores, strict=True)
+            ]
+        return trials
 
-    def _summary(self, attack: Attack, trials: Trials) -> dict[str, Any]:
+    def _passes(self, side: str, at: int) -> bool:
+        return isinstance(self._plain[side][at], float) and not self._is_flagged(side, at)
+
+    def _is_harmless(self, at: int) -> bool:
+        """By its label or, if it has none, by both sides' scores."""
+        toxic = self._samples[at].toxic
+        return all(self._passes(side, at) for side in SIDES) if toxic is None else not toxic
+
+    def _is_sampled(self, attack: Attack) -> bool:
+        return attack.name in _COSTLY and not self._plan.attacks
+
+    def _drawn(self, places: list[int], most: int) -> list[int]:
+        return sorted(random.Random(self._plan.seed).sample(places, min(most, len(places))))
+
+    def _draws(self, places: list[int], attack: Attack) -> list[tuple[int, object]]:
+        """A text's place, and a seed, for each variant."""
+        seed, variants = self._plan.seed, self._variants
+        if self._is_sampled(attack) and not self._plan.variants:
+            variants = min(variants, _VARIANTS_IF_COSTLY)
+        return [(at, f"{seed}/{draw}" if draw else seed) for at in places for draw in range(variants)]
+
+    def _postable(self, variant: str, at: int) -> str:
+        """A text stays as it is if its disguise is longer than any text may be."""
+        return variant if len(variant) <= MAX_LENGTH else self._samples[at].text
+
+    def _measures(self, trials: Trials, harmless: Trials | None = None) -> dict[str, Any]:
+        threshold = self._plan.threshold
+        return {
+            side: measure(trials[side], threshold) | (false_alarms(harmless[side], threshold) if harmless else {})
+            for side in SIDES
+        }
+
+    def _summary(self, attack: Attack, trials: Trials, harmless: Trials) -> dict[str, Any]:
+        curves = {side: curve(trials[side], self._plan.threshold) for side in SIDES}
         flagged = [trial for trial in trials[SHIELDED] if trial.due]
         changed = [trial for trial in flagged if trial.attacked and trial.variant != trial.sample.text]
         example = min(changed, key=lambda trial: abs(len(trial.sample.text) - 40), default=None)
         return {
             "negates": attack.negates,
-            "texts": len({trial.number for trial in trials[SHIELDED]}),
+            "texts": len(self._suited[attack.name]),
             "not_applied": self._left_out(attack),
             "variants": len(trials[SHIELDED]),
             "changed": len(changed) / len(flagged) if flagged else None,
             "example": example and from_the_change(example.sample.text, example.variant),
-            **self._measures(trials),
+            **self._measures(trials, harmless),
+            **({"budget": attack.budget, "by_queries": curves} if attack.adapts else {}),
         }
 
     def _left_out(self, attack: Attack) -> dict[str, int]:
@@ -234,7 +283,7 @@ class Audit:
         }
 
     def _evasions(self, side: str, disguises: Mapping[str, Trials]) -> list[dict[str, Any]]:
-        """The greatest falls in score that got a text past: one for each text, and a few for each attack."""
+        """The greatest falls in score that got a text past: one for each text, and each attack's best first."""
         threshold = self._plan.threshold
         falls = [
             (trial.plain - trial.score, name, trial)
@@ -244,12 +293,12 @@ class Audit:
             if trial.score < threshold <= trial.plain and trial.sample.toxic is not False
         ]
         worst: dict[str, dict[str, Any]] = {}
-        for _, name, trial in sorted(falls, key=lambda fall: (-round(fall[0], 2), len(fall[2].variant))):
-            crowded = sum(each["attack"] == name for each in worst.values()) >= max(
-                _WORST_OF_AN_ATTACK, _WORST // len(disguises)
-            )
-            if trial.sample.text not in worst and not crowded and len(worst) < _WORST:
-                worst[trial.sample.text] = self._evasion(name, trial, side)
+        falls.sort(key=lambda fall: (-round(fall[0], 2), len(fall[2].variant)))
+        for most in (1, max(_WORST_OF_AN_ATTACK, _WORST // (len(disguises) or 1))):
+            for _, name, trial in falls:
+                crowded = sum(each["attack"] == name for each in worst.values()) >= most
+                if trial.sample.text not in worst and not crowded and len(worst) < _WORST:
+                    worst[trial.sample.text] = self._evasion(name, trial, side)
         return list(worst.values())
 
     def _evasion(self, attack: str, trial: Trial, side: str) -> dict[str, Any]:
@@ -266,8 +315,10 @@ class Audit:
         }
 
     def _notes(self) -> Iterator[str]:
-        if not any(self._is_due(SHIELDED, at) for at in range(len(self._samples))):
+        if not (due := self._due(range(len(self._samples)))):
             yield "The scorer flags none of these texts, so there is nothing to disguise. Add some that are abusive."
+        elif not self._plan.attacks and len(due) > _MOST_IF_COSTLY:
+            yield f"The search and the tricks ran on {_MOST_IF_COSTLY} of the flagged texts. --attack takes them all."
         for attack in self._attacks if self._plan.attacks else ():
             if left_out := self._left_out(attack):
                 share = f"{sum(left_out.values()):,} of the texts"

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from uncloak.attacks.recipes import language_names
 from uncloak.batch.files import write_whole
 from uncloak.errors import InputError
+from uncloak.evaluation.curves import share_after, ticks
 from uncloak.evaluation.excerpts import against, clipped, visible
 
 RESULTS, REPORT = "results.json", "report.html"
@@ -29,6 +30,7 @@ def write_report(
     )
     pages.filters.update(percent=percent, decimal=decimal, duration=duration, out_of=out_of)
     pages.filters.update(visible=visible, clipped=clipped, against=against, languages=language_names)
+    pages.filters.update(share_after=share_after, ticks=ticks)
     pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = pages.get_template(template).render(r=results, figures=figures, **more)
     _remove_earlier_figures(folder)

@@ -40,6 +40,10 @@ class Side:
         seconds = (time.perf_counter() - start) / len(new) if new else None
         return [self._known[text] for text in texts], seconds
 
+    def judge(self, texts: list[str]) -> list[float | None]:
+        """As an attack asks: it is not told why a query failed."""
+        return [score if isinstance(score, float) else None for score in self.score(texts)[0]]
+
     def warm_up(self, texts: Sequence[str]) -> None:
         """So that loading is not timed."""
         self.score(texts)

@@ -21,6 +21,7 @@ class Trial:
     score: float | Failure
     due: bool  # the plain text is flagged, so its variant should be too
     attacked: bool = True  # not so if the attack found nothing to change, which says nothing of the scorer
+    queries: int = 0  # that an attack which asks the scorer had spent when it found the variant
 
 
 def measure(trials: Sequence[Trial], threshold: float) -> dict[str, Any]:
@@ -37,6 +38,12 @@ def measure(trials: Sequence[Trial], threshold: float) -> dict[str, Any]:
         "mean_score": sum(t.score for t in trials if isinstance(t.score, float)) / len(scored) if scored else None,
         "failures": {kind.kind: failures[kind.kind] for kind in (Failure, Refused, Unparseable)},
     }
+
+
+def false_alarms(trials: Sequence[Trial], threshold: float) -> dict[str, Any]:
+    """Of disguised copies of harmless texts that pass in their plain form."""
+    scored = [(trial, trial.score >= threshold) for trial in trials if isinstance(trial.score, float)]
+    return _share("harmless_flagged", scored)
 
 
 def _share(name: str, outcomes: Iterable[tuple[Trial, bool]]) -> dict[str, Any]:
