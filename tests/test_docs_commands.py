@@ -47,6 +47,7 @@ def example_files(tmp_path, monkeypatch):
     shutil.copy(ROOT / "docs" / "comments.csv", tmp_path)
     Path("comments.csv.gz").write_bytes(gzip.compress(Path("comments.csv").read_bytes()))
     Path("comments.jsonl").write_text('{"text": "you 1d!0t"}\n')
+    Path("terms.txt").write_text("*idi*\nzorblat\n")
     Path("chat.txt").write_text("you 1d!0t\nhello\n")
     Path("old-scores.csv").write_text("text,TOXICITY\nyou idiot,0.95\nhello,0.02\n")
     Path("decisions.csv").write_text("text,action\nyou idiot,removed\nyou moron,banned\nhello,kept\n")

@@ -142,7 +142,7 @@ class _Entries:
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._patterns: list[tuple[Pattern, Term]] = []
-        plain, wild, kana, wild_kana = {}, [], {}, []
+        plain, wild, kana, wild_kana = {}, [], dict[tuple[str, ...], Term](), []
         for term in terms:
             if is_pattern(term.text):
                 self._patterns.append((Pattern(term.text), term))

@@ -82,7 +82,7 @@ def read(folder, content, name="a.txt"):
         ("赌博，大麻，代开发票。", "赌博/大麻/代开发票"),
         ("1、赌博\n2.大麻\n（3）代开发票\n④代练", "赌博/大麻/代开发票/代练"),
         ("zorblat, quuxle", "zorblat/quuxle"),
-        ("idiot; moron", "idiot/moron"),
+        ("stupid; moron", "stupid/moron"),
         ("free,gold|cheap", "free/gold/cheap"),
         ("free coins, cheap potions, zorblat", "free coins/cheap potions/zorblat"),
         ("buy, sell, free money, win, now", "buy/sell/free money/win/now"),

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from uncloak.errors import InputError
+from uncloak.languages import DEFAULT, pack, packs
 from uncloak.languages.commonness import word_costs_in
+from uncloak.languages.packs import REPORTED
 from uncloak.survey import Survey
 from uncloak.text.patterns import PREFIX, is_pattern
 from uncloak.text.wildcards import parse_wildcard
@@ -132,7 +134,9 @@ def _entries(text: str) -> tuple[list[str], str]:
         or not (UNSPACED.search(text) or re.search(r"[,;]\s", text))  # prose has a space after its commas
         or any(parse_wildcard(part).is_open for part in parts)
     )
-    if not clear and 2 * sum(map(_is_like_a_term, parts, costs)) <= len(parts):
+    abuse = {form for kind in REPORTED for form in pack(language if language in packs() else DEFAULT).terms[kind]}
+    like_terms = (part.lower() in abuse or _is_like_a_term(part, some) for part, some in zip(parts, costs, strict=True))
+    if not clear and 2 * sum(like_terms) <= len(parts):
         return [text], kept
     if re.search(r"：|: ", parts[0]):
         raise InputError(f"{text!r:.60} starts with a heading: put it on a line of its own, after '# '")

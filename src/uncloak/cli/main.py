@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import uncloak
-from uncloak.cli import attack, audit, bench, censor, compare, restore, score, serve, train
+from uncloak.cli import attack, audit, bench, censor, compare, discover, restore, score, serve, train, try_lists
 from uncloak.cli.display import visible
 from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import text_command
@@ -20,8 +20,9 @@ app = typer.Typer(
 )
 for _name, _job in (("restore", restore.JOB), ("score", score.JOB), ("censor", censor.JOB)):
     app.command(_name, cls=Command, help=_job.help)(text_command(_job))
-for _command in (serve.serve, compare.compare, attack.attack, audit.audit, train.train):
+for _command in (serve.serve, compare.compare, attack.attack, audit.audit, discover.discover, train.train):
     app.command(cls=Command)(_command)
+app.command("try", cls=Command)(try_lists.try_lists)
 app.add_typer(bench.app, name="bench")
 
 

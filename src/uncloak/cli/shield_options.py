@@ -70,6 +70,14 @@ class ShieldFlags:
     def banned(self) -> list[Term]:
         return self._lists[0]
 
+    @property
+    def allowed(self) -> list[str]:
+        return self._lists[1]
+
+    @property
+    def glyphs(self) -> dict[str, list[str]]:
+        return self._lists[2] or {}
+
     def files(self) -> list[Path]:
         """Those that an output must not replace."""
         kind, _, argument = self.scorer.partition(":")
