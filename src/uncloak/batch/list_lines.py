@@ -15,7 +15,8 @@ from uncloak.text.wildcards import parse_wildcard
 from uncloak.text.words import UNSPACED, phrase_key
 
 ADD_HEADER = "add a header: text,category,min_score,exact"
-REMARK = re.compile(r"\s*(?:(?:#+|//)\s|```)")  # a comment, or the fence round a list that was pasted from a chat
+# A comment, the fence round a list that was pasted from a chat, or the line that tells Excel the delimiter.
+REMARK = re.compile(r"\s*(?:(?:#+|//)\s|```|sep=.\s*$)")
 
 _TRAILING_REMARK = re.compile(r"(?<=\S)(?:\s+(?:#\s+(?!\d)|//\s)|(?:\t|\s\s)\s*#|\s+#$).*")
 _BULLET = re.compile(r"(?:[-*+–]\s+|[•‣▪◦●・①-⑳]\s*)(?=[\w*\"“/])")
@@ -66,7 +67,7 @@ def cell_entries(cell: str) -> list[str]:
     """A cell is one entry, commas and all, unless it has the mark that Chinese keeps for lists."""
     parts = [part.strip() for part in cell.split("、") if part.strip()]
     several = len(parts) > 1 and not is_pattern(cell) and not _HIRAGANA.search(cell) and not _is_spelled_out(parts)
-    return parts if several else [_as_pattern(cell) or cell]
+    return parts if several else [_as_pattern(cell) or _without_bold(cell)]
 
 
 def _line(number: int, text: str, numbered: bool, score_form: re.Pattern[str], cells: bool) -> Line:
@@ -82,6 +83,8 @@ def _line(number: int, text: str, numbered: bool, score_form: re.Pattern[str], c
     if pattern := _as_pattern(text):
         return Line(number, [pattern], score)
     text = text.rstrip(",;") if cells else text
+    if cells and text == '""':
+        return Line(number, [])
     quoted = _quoted(text)
     if len(quoted) != 1 and (cells or score) and set(text) & set(",;"):
         raise InputError(f"{text!r:.60} has several cells, so {ADD_HEADER}")
@@ -90,7 +93,11 @@ def _line(number: int, text: str, numbered: bool, score_form: re.Pattern[str], c
     if _ONLY_OF_PATTERNS.search(text):
         raise InputError(f"{text!r:.60} looks like a pattern: put {PREFIX} before it, or else quotes round it")
     entries, doubt = _entries(_EDGES.sub("", text))
-    return Line(number, [bold[1] if (bold := _BOLD.fullmatch(one)) else one for one in entries], score, doubt)
+    return Line(number, list(map(_without_bold, entries)), score, doubt)
+
+
+def _without_bold(entry: str) -> str:
+    return bold[1] if (bold := _BOLD.fullmatch(entry)) else entry
 
 
 def _numbering(text: str, numbered: bool) -> re.Match[str] | None:

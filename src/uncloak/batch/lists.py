@@ -71,6 +71,8 @@ def read_list(path: Path, encoding: str = "utf-8") -> WordList:
     spreadsheet = format in ("csv", "tsv")
     if columns := _term_columns(lines, spreadsheet):
         return _rows(delimited.read(content, lines, iter(()), ReadOptions(encoding, columns, prose=False)).rows)
+    if spreadsheet and find_header(lines[:1], ["min_score"]):
+        raise InputError(f"{content.name} has no column named text, so {ADD_HEADER}")
     found = WordList()
     for number, entries, score, doubt in read_plain(lines, content.name, spreadsheet):
         place = f"{content.name}, line {number}"
@@ -106,7 +108,7 @@ def _term_columns(lines: Sequence[str], spreadsheet: bool) -> Sequence[str]:
         if find_header(lines[index : index + 1], _OTHER_COLUMNS):
             return names
         cells = [cell for cell in split(lines[index], delimiter) if cell.strip()]
-        above = [line for line in lines[:index] if line.strip(",; \t\r\n") and not REMARK.match(line)]
+        above = [line for line in lines[:index] if line.strip('",; \t\r\n') and not REMARK.match(line)]
         titled = index > 0 and len(above) <= 2 and lines[index - 1] not in above  # a gap parts it from a title
         if spreadsheet and (names is _TERM_COLUMNS or not above or titled or len(cells) > 1):
             return names
@@ -148,6 +150,8 @@ def _row(row: Row) -> Iterator[tuple[str, Term]]:
 
 
 def _entry(place: str, text: str, category: str = "", score: str = "", exact: bool = False) -> tuple[str, Term]:
+    if "\x1b" in text:
+        raise InputError(f"{place}: {text!r:.60} holds a terminal's colour codes: save the list as plain text")
     number = score.replace(",", ".")
     try:
         min_score = float(number.rstrip("% ")) / (100 if score.endswith("%") else 1) if score else Term.min_score

@@ -132,7 +132,7 @@ class _Cover:
 
     def _whole(self, best: str, leads: dict[str, Lead]) -> str:
         """A piece of a term does as well as the term, and so may the term with its usual neighbours."""
-        if not BY_CHARACTER.match(best) and is_novel(leads[best]):
+        if best[0].isalnum() and not BY_CHARACTER.match(best) and is_novel(leads[best]):
             return best
         floor = self._left[best].evidence * (_MUCH if BY_CHARACTER.match(best) else _NEARLY)
         alike = {phrase for phrase in leads if self._left[phrase].evidence >= floor}
