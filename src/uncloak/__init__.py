@@ -14,13 +14,14 @@ from uncloak.scorers import add_kind as _add_kind
 from uncloak.shield import Shield
 
 if TYPE_CHECKING:
+    from uncloak import datatrove as datatrove
     from uncloak import spark as spark
 else:
 
     def __getattr__(name: str) -> object:
-        """`uncloak.spark` is imported when it is first used."""
-        if name == "spark":
-            return import_module("uncloak.spark")
+        """`uncloak.spark` and `uncloak.datatrove` are imported when they are first used."""
+        if name in ("spark", "datatrove"):
+            return import_module(f"uncloak.{name}")
         raise AttributeError(f"module 'uncloak' has no attribute {name!r}")
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import pyarrow as pa
 
 from uncloak.batch.columns import LONG_INTEGER, Kind
-from uncloak.batch.fields import ACTION, ERROR, RAW, REASON, SENTENCES
+from uncloak.batch.fields import ACTION, ERROR, RAW, REASON, SENTENCES, WORST
 from uncloak.batch.values import to_text
 from uncloak.scorers.attributes import with_usual
 
 _TEXT, _SCORE = pa.string(), pa.float64()
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]
 _FIELDS = {
-    **dict.fromkeys(("restored", "censored", "language", "model", ACTION, REASON, ERROR, RAW), _TEXT),
+    **dict.fromkeys(("restored", "censored", "language", "model", ACTION, REASON, WORST, ERROR, RAW), _TEXT),
     "edits": pa.list_(pa.struct([*_SPAN, ("original", _TEXT), ("replacement", _TEXT), ("kinds", pa.list_(_TEXT))])),
     "terms": pa.list_(pa.struct([*_SPAN, ("term", _TEXT), ("category", _TEXT)])),
 }

@@ -6,8 +6,10 @@ from itertools import islice
 
 from uncloak.batch.fields import ERROR, Answer
 from uncloak.batch.journal import INPUT, Journal, digest
+from uncloak.batch.options import Options
 from uncloak.batch.table import Row
 from uncloak.batch.workers import Workers
+from uncloak.batch.worst import Texts, worst_answer
 from uncloak.errors import ScorerError
 
 # A file's chunks depend on its rows alone, so neither the workers nor a resume can change a score's last digit.
@@ -17,10 +19,13 @@ _ROWS, _SIZE = 64, 200_000
 @dataclass(frozen=True)
 class Item:
     row: Row
-    text: str | None  # None in a bad row
+    text: Texts | None  # None in a bad row
     error: str | None
     position: float  # how many bytes of the run's input lie before it, roughly
     pause: bool = False  # the next row may be long in coming
+
+    def texts(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else list((self.text or {}).values())
 
 
 @dataclass
@@ -30,11 +35,11 @@ class Chunk:
     resumed: bool = False
 
     def texts(self) -> list[str]:
-        return [item.text for item in self.items if item.text is not None]
+        return [text for item in self.items for text in item.texts()]
 
 
 def answered(
-    items: Iterator[Item], workers: Workers, journal: Journal | None, needed: Collection[str] | None, keep_bad: bool
+    items: Iterator[Item], workers: Workers, journal: Journal | None, needed: Collection[str] | None, options: Options
 ) -> Iterator[Chunk]:
     """Takes answers from the journal while it has them, then from the workers. Only `needed` fields are stored."""
     if journal:
@@ -43,10 +48,17 @@ def answered(
             if _digest(chunk) != texts:
                 raise journal.refusal(f"{INPUT} has changed")
             yield chunk
-    for chunk, answers in workers.map(_tasks(items)):
+    for chunk, by_text in workers.map(_tasks(items)):
         good = [item for item in chunk.items if item.text is not None]
+        rest = iter(by_text)
+        answers = [
+            worst_answer({place: next(rest) for place in item.text}, options.drop_above)
+            if isinstance(item.text, dict)
+            else next(rest)
+            for item in good
+        ]
         for item, answer in zip(good, answers, strict=True):
-            if ERROR in answer and not keep_bad:  # before it is journalled, so that resuming asks again
+            if ERROR in answer and not options.keep_bad:  # before it is journalled, so that resuming asks again
                 raise ScorerError(f"{item.row.place}: {answer[ERROR]}; to keep such rows, add --on-error keep")
         chunk.answers = [{name: each[name] for name in each if needed is None or name in needed} for each in answers]
         if journal:
@@ -63,6 +75,8 @@ def _tasks(items: Iterator[Item]) -> Iterator[tuple[Chunk, list[str]] | None]:
     for item in items:
         chunk.items.append(item)
         size += item.row.size()
+        if isinstance(item.text, dict):  # a long conversation is the work of many rows
+            size += len(item.text) * _SIZE // (4 * _ROWS)
         if len(chunk.items) == _ROWS or size > _SIZE or item.pause:
             yield chunk, chunk.texts()
             chunk, size = Chunk([]), 0

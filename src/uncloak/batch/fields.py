@@ -15,6 +15,7 @@ PREFIX = "uncloak_"
 RESTORE = ("restored", "edits")
 SCORE = (*RESTORE, "terms", "language", "model", *ATTRIBUTES)  # whatever the scorer, so that tables keep their shape
 ACTION, REASON = "action", "reason"
+WORST = "worst"  # the place of the text that the other fields are about, in a row that has several
 CENSOR = ("censored",)
 SENTENCES, ERROR, RAW = "sentences", "error", "raw"
 REMARK = "remark"  # no field: what a run's summary is to say of a row

@@ -1,9 +1,11 @@
 """Writes the output files of a run, one at a time: each row with its answer, or with what is wrong with it."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import BinaryIO
 
 from uncloak.batch.chunks import Chunk, Item, answered
 from uncloak.batch.columns import Columns
@@ -11,38 +13,60 @@ from uncloak.batch.compression import Sink
 from uncloak.batch.fields import ACTION, ERROR, RAW, REMARK, Answer, free_name
 from uncloak.batch.files import PIPE, pipe_is_silent, write_whole
 from uncloak.batch.formats.writer import Layout, Writer
+from uncloak.batch.inputs import Input
 from uncloak.batch.journal import Journal
 from uncloak.batch.options import Options, Summary
 from uncloak.batch.outputs import TABLES, Output
 from uncloak.batch.table import Row, matching
 from uncloak.batch.workers import Workers
+from uncloak.batch.worst import Texts, row_texts
 from uncloak.errors import InputError
 
 _FLAG = "add --on-error keep"
 _PATIENCE = 0.1  # seconds that a chunk waits for more rows from a pipe
 
 
+@dataclass(frozen=True)
+class _Target:
+    writer: Writer
+    file: BinaryIO
+    names: Sequence[str]  # the fields that every row gets
+    only: bool  # and no others
+
+
 class Filling:
-    def __init__(self, outputs: Sequence[Output], column: str, options: Options, workers: Workers) -> None:
+    def __init__(
+        self, outputs: Sequence[Output], inputs: Sequence[Input], column: str, options: Options, workers: Workers
+    ) -> None:
         self.summary = Summary()
-        self._column, self._options, self._workers = column, options, workers
-        inputs = [each for output in outputs for each in output.inputs]
+        self._columns, self._options, self._workers = (column, *options.more_columns), options, workers
         *starts, self._size = accumulate((each.size for each in inputs), initial=0)
         self._starts = dict(zip(inputs, starts, strict=True))
         for output in outputs:
             self._chosen(output)
 
-    def fill(self, output: Output, path: Path, journal: Journal | None) -> None:
-        """Writes to `path` what is to become `output`."""
-        chosen = self._chosen(output)
-        columns = Columns()
-        for each in output.inputs if output.format in TABLES else ():
+    def fill(self, files: Sequence[tuple[Output, Path]], journal: Journal | None) -> None:
+        """Writes to each path what is to become its output: the first for the rows, and any second for dropped ones."""
+        outputs, columns = [output for output, _ in files], Columns()
+        for each in outputs[0].inputs if any(output.format in TABLES for output in outputs) else ():
             self._options.progress("Finding columns", self._share(self._starts[each]), 0)
             each.survey(columns)
-        needed = None if chosen is None else {*chosen, *self._options.drop_above, "language", ACTION, ERROR, REMARK}
-        chunks = answered(self._items(output), self._workers, journal, needed, self._options.keep_bad)
+        chosen = [self._chosen(output) for output in outputs]
+        wanted = {name for some in chosen for name in some or ()}
+        needed = None if None in chosen else {*wanted, *self._options.drop_above, "language", ACTION, ERROR, REMARK}
+        chunks = answered(self._items(outputs[0]), self._workers, journal, needed, self._options)
         first = next(chunks, Chunk([]))
-        self._check_column(first)
+        self._check_columns(first)
+        with ExitStack() as stack:
+            targets = [stack.enter_context(self._writing(*file, columns, first)) for file in files]
+            for chunk in chain([first], chunks):
+                self._write(chunk, *targets)
+                for target in targets:
+                    target.file.flush()
+
+    @contextmanager
+    def _writing(self, output: Output, path: Path, columns: Columns, first: Chunk) -> Iterator[_Target]:
+        chosen, columns = self._chosen(output), columns if output.format in TABLES else Columns()
         # A scorer may give attributes that it does not declare.
         scored = [answer for answer in first.answers if ERROR not in answer]
         names = list(dict.fromkeys(chain(self._options.names, *scored)) if chosen is None else chosen)
@@ -51,11 +75,9 @@ class Filling:
         added = {free_name(name, columns.headings): name for name in (*names, *extra)}
         with write_whole(path) as file:
             sink = Sink(file, output.path)
-            writer = output.writer(sink, Layout(self._column, columns, added, self._options.attributes))
+            writer = output.writer(sink, Layout(self._columns[0], columns, added, self._options.attributes))
             try:
-                for chunk in chain([first], chunks):
-                    self._write(chunk, writer, names, only=chosen is not None)
-                    file.flush()
+                yield _Target(writer, file, names, only=chosen is not None)
                 writer.finish()
                 sink.finish()
             except BaseException:
@@ -71,6 +93,8 @@ class Filling:
         chosen = self._options.plain if chosen is None else chosen
         if self._options.keep_bad:
             raise InputError("plain lines have no room for an error: with --on-error keep, write another format")
+        if self._columns[1:] and not chosen:
+            raise InputError("plain lines hold one text: for several columns, write another format, such as csv")
         if chosen is None or len(chosen) > 1:
             raise InputError("plain lines hold one field: name it with --fields, or write another format, such as csv")
         return chosen
@@ -86,23 +110,23 @@ class Filling:
                 self.summary.skipped += table.skipped
                 self.summary.add_notes(table.notes)
 
-    def _text(self, row: Row) -> tuple[str | None, str | None]:
+    def _text(self, row: Row) -> tuple[Texts | None, str | None]:
         """The row's text, or else what is wrong with it."""
         try:
-            return row.text(self._column), None
+            return row_texts(row, self._columns) if self._options.by_worst else row.text(self._columns[0]), None
         except InputError as error:
             if not self._options.keep_bad:
                 raise InputError(f"{error}; to keep such rows, {_FLAG}") from error
             return None, str(error)
 
-    def _check_column(self, chunk: Chunk) -> None:
-        """If none of a run's first rows has the column, the fault is not theirs."""
+    def _check_columns(self, chunk: Chunk) -> None:
+        """If none of a run's first rows has a column, the fault is not theirs."""
         rows = [item.row for item in chunk.items if not item.row.problem]
-        if rows and not self._rows_done() and not any(matching(self._column, row.fields) for row in rows):
-            rows[0].get(self._column)
+        for column in self._columns if rows and not self._rows_done() else ():
+            if not any(matching(column, row.fields) for row in rows):
+                rows[0].get(column)
 
-    def _write(self, chunk: Chunk, writer: Writer, names: Sequence[str], only: bool) -> None:
-        """`names` are the fields that every row gets. With `only`, a row gets no others."""
+    def _write(self, chunk: Chunk, kept: _Target, dropped: _Target | None = None) -> None:
         answers = iter(chunk.answers)
         for item in chunk.items:
             answer = {} if item.error else next(answers)
@@ -116,15 +140,20 @@ class Filling:
                 self.summary.actions[answer[ACTION]] += 1
             if not item.error and self._is_above(answer):
                 self.summary.dropped += 1
-                continue
-            ours = {name: answer.get(name) for name in names} if only or item.error else answer
-            ours = {**ours, **self._trouble(item, ours, writer)}
-            writer.write(item.row, self._named(ours, writer.layout.columns.headings or item.row.fields))
-            self.summary.rows += 1
+                if dropped:
+                    self._write_row(item, answer, dropped)
+            else:
+                self._write_row(item, answer, kept)
+                self.summary.rows += 1
         self.summary.resumed += len(chunk.items) * chunk.resumed
         if chunk.items:
             stage = "Catching up" if chunk.resumed else "Working"
             self._options.progress(stage, self._share(chunk.items[-1].position), self._rows_done())
+
+    def _write_row(self, item: Item, answer: Answer, target: _Target) -> None:
+        ours = {name: answer.get(name) for name in target.names} if target.only or item.error else answer
+        ours = {**ours, **self._trouble(item, ours, target.writer)}
+        target.writer.write(item.row, self._named(ours, target.writer.layout.columns.headings or item.row.fields))
 
     def _trouble(self, item: Item, ours: Answer, writer: Writer) -> Answer:
         """The fields that say what is wrong with a row, in a run that keeps bad ones."""

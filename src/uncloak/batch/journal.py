@@ -39,6 +39,10 @@ class Journal:
         """Where a complete output file waits for the others."""
         return self.folder / str(index)
 
+    def staged_dropped(self, index: int) -> Path:
+        """Likewise, the rows that were dropped from it."""
+        return self.folder / f"{index}.dropped"
+
     def chunks(self) -> Iterator[tuple[int, str, list[Answer]]]:
         """For the unfinished file: each chunk's number of rows, the digest of its texts, and its answers."""
         for rows, texts, answers in self._database.execute("SELECT rows, texts, answers FROM chunks ORDER BY rowid"):

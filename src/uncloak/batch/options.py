@@ -25,6 +25,9 @@ class Options:
     attributes: tuple[str, ...] | None = None  # this and the next: those that the scorer declares
     languages: tuple[str, ...] | None = None
     drop_above: Mapping[str, float] = field(default_factory=dict)
+    dropped: Path | None = None  # where the dropped rows go
+    by_worst: bool = False  # the answers are scores, so a row may have several texts
+    more_columns: Sequence[str] = ()  # that hold those
     keep_bad: bool = False
     workers: int = 1
     resume: bool = False

@@ -75,6 +75,23 @@ def plan(inputs: Sequence[Input], root: Path | None, target: Path, format: Forma
     return outputs
 
 
+def plan_dropped(
+    outputs: Sequence[Output], root: Path | None, target: Path, dropped: Path, format: Format | None
+) -> list[Output]:
+    """One for each output. Several may have one path, and are then joined."""
+    if dropped.resolve().is_relative_to(target.resolve()) or target.resolve().is_relative_to(dropped.resolve()):
+        raise InputError("--dropped must lie apart from the output: name another file or folder")
+    inputs = [each for output in outputs for each in output.inputs]
+    planned = plan(inputs, root, dropped, None if named_format(dropped) else format)
+    if len(planned) == len(outputs):
+        return planned
+    if len(planned) > 1:
+        raise InputError("-o names one file, so --dropped must too, such as dropped.jsonl")
+    if planned[0].format != "jsonl":
+        raise InputError("-o names a folder, so --dropped takes another folder, or one .jsonl file")
+    return [Output(dropped, "jsonl", output.inputs) for output in outputs]
+
+
 def _format_for(target: Path, first: Input) -> Format:
     """JSON Lines is often named .json or .txt, so from JSON Lines those names change nothing."""
     named = named_format(target)

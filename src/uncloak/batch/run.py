@@ -6,17 +6,18 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from uncloak.batch.fields import PREFIX, Fields
-from uncloak.batch.files import is_stream
+from uncloak.batch.files import is_stream, write_whole
 from uncloak.batch.filling import Filling
 from uncloak.batch.formats import named_format
 from uncloak.batch.inputs import Input
 from uncloak.batch.journal import FILE, FORMAT, INPUT, Journal, digest, open_journal
 from uncloak.batch.options import Options, Summary
-from uncloak.batch.outputs import Output, check_apart, is_folder, plan, work_folder
+from uncloak.batch.outputs import Output, check_apart, is_folder, plan, plan_dropped, work_folder
 from uncloak.batch.shards import FINISHED, Shards, find_shards
 from uncloak.batch.table import ReadOptions, listed
 from uncloak.batch.workers import Workers
@@ -39,23 +40,27 @@ def add_fields(
     with ExitStack() as stack:
         inputs = [Input(path, reading, stack) for path in shards.paths]
         outputs = plan(inputs, shards.root, target, options.output_format)
-        check_apart([*shards.paths, *options.also_read], [output.path for output in outputs])
+        dropped = []
+        if options.dropped:
+            dropped = plan_dropped(outputs, shards.root, target, options.dropped, options.output_format)
+        check_apart([*shards.paths, *options.also_read], [output.path for output in (*outputs, *dropped)])
         workers = stack.enter_context(Workers(fields, options.workers))
-        filling = Filling(outputs, column, options, workers)
+        filling = Filling([*outputs, *dropped], inputs, column, options, workers)
         if is_stream(target):
-            filling.fill(outputs[0], target, None)
+            filling.fill([(each, each.path) for each in (*outputs, *dropped)], None)
         else:
             folder = work_folder(target, shards.root)
             unfinished = (folder / FILE).exists()
             if unfinished and not options.resume:
                 options.discarding(folder)
-            settings = _settings(inputs, shards, outputs, reading, options)
+            settings = _settings(inputs, shards, outputs, reading, options) | _dropped_settings(dropped)
             marker = target / FINISHED if is_folder(target, shards.root) else None
             stamp = json.dumps({"format": FORMAT, "run": digest([settings, options.keep_bad])}) + "\n"
-            if options.resume and not unfinished and marker and _is_finished(outputs, marker, stamp):
+            if options.resume and not unfinished and marker and _is_finished([*outputs, *dropped], marker, stamp):
                 return Summary(notes=[f"{target} is complete already."])
             with open_journal(folder, settings, options.resume) as journal:
-                _fill_all(filling, outputs, journal)
+                _fill_all(filling, outputs, dropped, journal)
+                _publish_dropped(dropped, journal)
                 _publish(outputs, journal, marker, stamp)
     filling.summary.add_notes(list(_notes(shards, outputs, options)))
     return filling.summary
@@ -66,16 +71,33 @@ def _is_finished(outputs: Sequence[Output], marker: Path, stamp: str) -> bool:
     return marker.is_file() and marker.read_bytes() == stamp.encode() and all(each.path.exists() for each in outputs)
 
 
-def _fill_all(filling: Filling, outputs: Sequence[Output], journal: Journal) -> None:
+def _fill_all(filling: Filling, outputs: Sequence[Output], dropped: Sequence[Output], journal: Journal) -> None:
     published = journal.files_done == len(outputs)  # in part, perhaps
     for index, output in enumerate(outputs[: journal.files_done]):
         if not journal.staged(index).exists() and not (published and output.path.exists()):
             raise journal.refusal(f"its copy of {output.path.name} is gone")
+        if dropped and not journal.staged_dropped(index).exists():
+            raise journal.refusal(f"its rows that were dropped from {output.path.name} are gone")
     done = Summary(**journal.summary)
     filling.summary = replace(done, resumed=done.rows + done.dropped)
     for index in range(journal.files_done, len(outputs)):
-        filling.fill(outputs[index], journal.staged(index), journal)
+        also = [(dropped[index], journal.staged_dropped(index))] if dropped else []
+        filling.fill([(outputs[index], journal.staged(index)), *also], journal)
         journal.finish_file(vars(filling.summary))
+
+
+def _publish_dropped(dropped: Sequence[Output], journal: Journal) -> None:
+    """By copying, since they may go to another disk. JSON Lines can be joined end to end, even compressed."""
+    for path, indices in groupby(range(len(dropped)), lambda index: dropped[index].path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with write_whole(path) as file:
+            for index in indices:
+                with journal.staged_dropped(index).open("rb") as piece:
+                    shutil.copyfileobj(piece, file)
+
+
+def _dropped_settings(dropped: Sequence[Output]) -> dict[str, Any]:
+    return {"--dropped": sorted({(each.format, each.path.suffix) for each in dropped})} if dropped else {}
 
 
 def _publish(outputs: Sequence[Output], journal: Journal, marker: Path | None, stamp: str) -> None:
@@ -106,7 +128,7 @@ def _settings(
     return {
         INPUT: digest(files),
         **options.settings,
-        "--column": reading.any_of[0],
+        "--column": [*reading.any_of, *options.more_columns] if options.more_columns else reading.any_of[0],
         "--encoding": encoding,
         "--input-format": options.input_format,
         "--output-format": sorted({output.format for output in outputs}),

@@ -101,7 +101,7 @@ class ShieldFlags:
             "--allow": allowed and digest(allowed),
             "--lookalikes": glyphs,
             "--negation": self.negation,
-            "--policy": self._policy and digest(self._policy.model_dump()),
+            **({"--policy": digest(self._policy.model_dump())} if self._policy else {}),
         }
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from uncloak import InputError, Shield
-from uncloak.batch.fields import SENTENCES, choose, giving, with_attributes
+from uncloak.batch.fields import SENTENCES, WORST, choose, giving, with_attributes
 from uncloak.batch.files import PIPE
 from uncloak.batch.options import Options
 from uncloak.cli import file_options as files
@@ -50,6 +50,8 @@ def text_command(job: Job) -> Callable[..., None]:
     by_sentence = Option("--sentences", help="Score each sentence too.", hidden=not scores)
     scored = Option(metavar="A,B", help="The scores to give, or all.", hidden=not scores)
     rules = Option(metavar="FILE", help="Rules that allow, review or remove a text.", hidden=not scores)
+    holding = "The field that holds the text." + " Repeatable: a row is judged by its worst." * scores
+    keeping = Option(metavar="FILE", help="Where dropped rows go.", hidden=not scores, rich_help_panel=files.FILES)
     dropping = Option(
         metavar="[ATTRIBUTE=]SCORE", help="Drop rows that score higher.", hidden=not scores, rich_help_panel=files.FILES
     )
@@ -59,7 +61,7 @@ def text_command(job: Job) -> Callable[..., None]:
         source: Source = None,
         target: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Where the rows go.")] = None,
         as_json: Annotated[bool, Option("--json", help="Print one text's result as JSON.")] = False,
-        column: Column = "text",
+        column: Annotated[list[str] | None, Option(metavar="NAME", help=holding, show_default="text")] = None,
         encoding: Encoding = "utf-8",
         terms: flags.Terms = None,
         allow: flags.Allow = None,
@@ -78,6 +80,7 @@ def text_command(job: Job) -> Callable[..., None]:
         sheet: files.Sheet = None,
         fields: files.FieldNames = None,
         drop_above: Annotated[list[str] | None, dropping] = None,
+        dropped: Annotated[Path | None, keeping] = None,
         on_error: files.OnError = "stop",
         workers: files.WorkerCount = None,
         resume: files.Resume = False,
@@ -92,6 +95,11 @@ def text_command(job: Job) -> Callable[..., None]:
                 raise InputError(f"{flag} goes with -i FILE")
         if (sentences or drop_above or attributes or policy) and not scores:
             raise InputError("--attributes, --policy, --sentences and --drop-above go with uncloak score")
+        if dropped and not drop_above:
+            raise InputError("--dropped keeps the rows that --drop-above drops, so give that too")
+        first, *more = dict.fromkeys(column or ["text"])
+        if more and not scores:
+            raise InputError(f"uncloak {job.name} takes one --column: run it again on its output for the next")
         if explain and (source or not scores):
             raise InputError("--explain goes with uncloak score, on one text")
         code = None if language is None else declared_language(language)
@@ -108,12 +116,15 @@ def text_command(job: Job) -> Callable[..., None]:
                 input_format=input_format,
                 output_format=output_format,
                 sheet=sheet,
-                names=with_attributes(work.names, shield) if scores else work.names,
+                names=(*with_attributes(work.names, shield), *[WORST] * bool(more)) if scores else work.names,
                 chosen=chosen,
                 plain=job.names[:1] if not scores else () if drop_above and not sentences else None,
                 attributes=score_names(shield),
                 languages=shield.languages,
                 drop_above=limits,
+                dropped=dropped,
+                by_worst=scores,
+                more_columns=more,
                 keep_bad=on_error == "keep",
                 workers=workers or (1 if runs_alone(scorer) else cores()),
                 resume=resume,
@@ -123,11 +134,11 @@ def text_command(job: Job) -> Callable[..., None]:
                     "--language": code,
                     "--no-shield": no_shield,
                     "--sentences": work is not job,
-                    "--attributes": attributes and score_names(shield),
+                    **({"--attributes": score_names(shield)} if attributes else {}),
                 },
                 also_read=setup.files(),
             )
-            run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), column, encoding, options)
+            run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), first, encoding, options)
         elif as_json:
             answer = work.as_json(shield, text or "", code) | ({"explanation": explanation} if explain else {})
             line = json.dumps(answer, ensure_ascii=False) + "\n"
@@ -143,7 +154,7 @@ def text_command(job: Job) -> Callable[..., None]:
 def _work(job: Job, shield: Shield, wanted: list[str] | None, sentences: bool) -> tuple[Job, Sequence[str] | None]:
     """The job and its fields to write. `--sentences` and `--fields sentences` each imply the other."""
     fullest = job.with_sentences or job
-    names = with_attributes(fullest.names, shield) if job.with_sentences else job.names
+    names = (*with_attributes(fullest.names, shield), WORST) if job.with_sentences else job.names
     chosen = None if wanted is None else choose(wanted + [SENTENCES] * sentences, names, "--fields")
     return fullest if sentences or SENTENCES in (chosen or ()) else job, chosen
 
