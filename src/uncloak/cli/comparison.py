@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.table import Table
 from rich.text import Text
 
+from uncloak.cli.budget import show_budget
 from uncloak.cli.display import console, visible
 from uncloak.evaluation.compare import Comparison, Disagreement, ThresholdMatch
 
@@ -25,7 +26,10 @@ def show_comparison(comparison: Comparison, against: str) -> None:
         table.add_column(name, justify="right", style="bold" if name == "Ours" else "", overflow="fold")
     for match in comparison.thresholds:
         table.add_row("toxic" if match.their_threshold is None else f"{match.their_threshold:g}", *_cells(match))
-    out.print(table)
+    if comparison.budget:
+        show_budget(out, comparison.budget)
+    else:
+        out.print(table)
     if notes := list(_notes(comparison)):
         out.print("", *notes, sep="\n", soft_wrap=True)
     for title, rows in (("You flag, we do not", comparison.only_theirs), ("We flag, you do not", comparison.only_ours)):
@@ -44,7 +48,7 @@ def _cells(match: ThresholdMatch) -> list[str]:
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
-    for match in comparison.thresholds:
+    for match in () if comparison.budget else comparison.thresholds:
         where = "You" if match.their_threshold is None else f"At {match.their_threshold:g} you"
         flag = f"{where} flag {match.they_flag:,} of {comparison.rows:,}"
         if not match.matched:

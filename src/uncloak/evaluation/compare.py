@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from uncloak.errors import InputError, ScorerError
+from uncloak.evaluation.budget import Budget, fit_budget
 from uncloak.evaluation.thresholds import Agreement, agreement_at, matching_threshold
 from uncloak.evaluation.verdicts import Verdicts
 from uncloak.results import Result
@@ -46,6 +47,7 @@ class Comparison:
     thresholds: list[ThresholdMatch]
     only_theirs: list[Disagreement]  # the worst first
     only_ours: list[Disagreement]
+    budget: Budget | None = None
 
 
 def check_thresholds(verdicts: Verdicts, thresholds: Sequence[float]) -> list[float]:
@@ -72,13 +74,14 @@ def compare(
     thresholds: Sequence[float],
     worst: int,
     languages: tuple[str, ...] | None = None,
+    max_false_positives: float | None = None,
 ) -> Comparison:
     """`thresholds` come from `check_thresholds`, and `results` are those of the texts, in order.
 
-    `languages` are those that the scorer declares.
+    `languages` are those that the scorer declares. A budget of false positives goes with one threshold.
     """
     scores, models, other_language = [], set(), 0
-    scored, failures = [], []
+    scored, spoken, failures = [], [], []
     for row, result in zip(verdicts.rows, results, strict=True):
         if isinstance(result, Failure):
             failures.append(f"{row.place}: {result}")
@@ -87,6 +90,7 @@ def compare(
         if attribute not in result.scores:
             raise InputError(f"the scorer does not judge {attribute}: give --attribute {' or '.join(result.scores)}")
         scores.append(result.scores[attribute])
+        spoken.append(result.language)
         models.update(result.model.split(" + "))
         other_language += lacks(languages, result.language)
     if not scored:
@@ -105,6 +109,12 @@ def compare(
             extra |= ~flagged & (ours >= matched.threshold)
         matches.append(ThresholdMatch(None if decisions else threshold, int(flagged.sum()), matched, unchanged))
 
+    budget = None
+    if max_false_positives:
+        if not matched:
+            raise ScorerError(f"the scorer failed on every toxic row or every harmless one, such as {failures[0]}")
+        budget = fit_budget(ours, flagged, spoken, max_false_positives, matched.threshold)
+
     def worst_of(places: Iterable[int], sign: int) -> list[Disagreement]:
         rows = [Disagreement(row.place, row.text, row.value, scores[at]) for at in places for row in [scored[at]]]
         return sorted(rows, key=lambda row: sign * (row.theirs - row.ours))[:worst]
@@ -121,4 +131,5 @@ def compare(
         thresholds=matches,
         only_theirs=worst_of(np.flatnonzero(missed).tolist(), -1),
         only_ours=worst_of(np.flatnonzero(extra).tolist(), 1),
+        budget=budget,
     )
