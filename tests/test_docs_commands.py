@@ -25,6 +25,8 @@ COMMANDS = [
     for line in re.findall(r"^(?:uncloak|python3 run.py) (?!test)(.*)", block.replace("\\\n", " "), re.M)
 ]
 QUICK = [words for words in COMMANDS if words[0] not in ("serve", "bench", "train") and "--scorer" not in words]
+# These build on each other, and tests/server/test_walkthrough.py runs them in order.
+QUICK = [words for words in QUICK if not any(word == "decision" or "communities/" in word for word in words)]
 PIPED = [found for page in PAGES for found in re.findall(r"^cat (\S+) \| uncloak (.*)", page, re.M)]
 
 
@@ -48,6 +50,8 @@ def example_files(tmp_path, monkeypatch):
     Path("comments.csv.gz").write_bytes(gzip.compress(Path("comments.csv").read_bytes()))
     Path("comments.jsonl").write_text('{"text": "you 1d!0t"}\n')
     Path("terms.txt").write_text("*idi*\nzorblat\n")
+    Path("pairs.jsonl").write_text('{"prompt": "you 1d!0t", "text": "hello"}\n')
+    Path("chats.jsonl").write_text('{"messages": [{"role": "user", "content": "hello"}]}\n')
     Path("chat.txt").write_text("you 1d!0t\nhello\n")
     Path("old-scores.csv").write_text("text,TOXICITY\nyou idiot,0.95\nhello,0.02\n")
     Path("decisions.csv").write_text("text,action\nyou idiot,removed\nyou moron,banned\nhello,kept\n")

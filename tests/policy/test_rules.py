@@ -1,7 +1,9 @@
 import csv
 import json
 import pickle
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -75,6 +77,13 @@ def test_the_first_rule_that_fires_decides_and_names_its_cause(nine, policy, tex
     assert shield.score(text, sentences=True).decision == decision
     assert replace(result, decision=None) == Shield(nine, TERMS).score(text)
     assert list(result.scores) == list(ATTRIBUTES)
+
+
+def test_the_example_in_the_docs(nine, policy):
+    page = (Path(__file__).parents[2] / "docs" / "policies.md").read_text(encoding="utf-8")
+    policy.write_text(re.findall(r"```toml\n(.*?)```", page, re.S)[0])
+    results = Shield(nine, TERMS, policy=policy).score_many(["I will end it, idiot", "free coins", "idiot", "hi"])
+    assert [result.decision.rule for result in results] == ["distress", "spam", "abuse", None]
 
 
 def test_languages_and_the_default(keywords):

@@ -126,7 +126,7 @@ def parse_policy(text: str, place: str) -> Policy:
     try:
         fields = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        advice = 'write texts in straight quotes, as in action = "review", and numbers with a point'
+        advice = 'write texts in straight quotes, as in action = "review", plain spaces, and 0.8 with a point'
         raise InputError(f"{place} is not TOML: {error}; {advice}") from error
     if "format" not in fields:  # as in a file that is empty, or half written
         raise InputError(f"{place} is no policy: its first line must be format = {FORMAT}")
