@@ -137,7 +137,8 @@ def test_fine_tuning_survives_a_release_that_changes_the_model_and_the_survey(cl
     rows = [
         {"text": f"{what} {number}", "label": what[0] == "b"} for what in ("buy it", "see you") for number in range(12)
     ]
-    command = ["train", "-o", tmp_path / "out", "--epochs", 1, "-i"]
+    monkeypatch.setattr(finetune.suite, "cases", lambda *_: [])
+    command = ["train", "-o", tmp_path / "out", "--epochs", 1, "--allow-worse", "-i"]
     cut(
         lambda: finetune.finetune(
             [tuple(row.values()) for row in rows], finetune.Settings(epochs=1), tmp_path / "out", False, Console()

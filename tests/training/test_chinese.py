@@ -20,9 +20,11 @@ SPAM = ["低价出售粉丝", "免费领取金币", "点击链接中大奖", "�
 TALK = ["测试已经通过", "我会看看帖子", "我们可以见面", "补丁已经合并", "一起讨论方案"]
 
 
-def test_fine_tuning_on_chinese_rows_trains_the_chinese_model(cli, jsonl, tmp_path):
+def test_fine_tuning_on_chinese_rows_trains_the_chinese_model(cli, jsonl, tmp_path, monkeypatch):
+    monkeypatch.setattr("uncloak.training.rehearsal._ENOUGH", 0)
+    monkeypatch.setattr("uncloak.training.suite.cases", lambda *_: [])
     rows = [{"text": when + what, "label": what in SPAM} for what, when in itertools.product(SPAM + TALK, TIMES)]
-    assert cli("train", "-i", jsonl(*rows), "-o", tmp_path / "forum")[0] == 0
+    assert cli("train", "-i", jsonl(*rows), "-o", tmp_path / "forum", "--allow-worse")[0] == 0
     assert json.loads((tmp_path / "forum" / "model.json").read_text())["language"] == "zh"
     texts = ["周一免费领取金币", "你这个废物", "周一测试已经通过", "you are an idiot"]
     results = list(Shield(f"model:{tmp_path / 'forum'}").score_many(texts))

@@ -10,11 +10,11 @@ from uncloak import Shield
 from uncloak.languages import packs
 from uncloak.resources import PACKS
 from uncloak.scorers import routing
-from uncloak.scorers.attributes import ATTRIBUTES
+from uncloak.scorers.attributes import ATTRIBUTES, ON_REQUEST
 from uncloak.scorers.card import CARD, GRAPH, MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.world_tokens import MARKS, UNKNOWN
 from uncloak.survey import Survey
-from uncloak.training import vocabulary
+from uncloak.training import finetune, vocabulary
 from uncloak.training.calibration import IDENTITY_CURVE
 from uncloak.training.encoder import Encoder
 from uncloak.training.export import read_onnx, write_onnx
@@ -31,10 +31,19 @@ def rows(language, count):
     return [{"text": text, "label": number % 2} for number, text in enumerate(islice(plain, count))]
 
 
-def small_model(folder, words, pooled):
+def small_model(folder, words, pooled, outputs=6):
     torch.manual_seed(0)
     folder.mkdir(parents=True)
-    write_onnx(Encoder(words=words, positions=98, width=16, inner=32, heads=2, layers=2, pooled=pooled), folder / GRAPH)
+    network = Encoder(words=words, positions=98, width=16, inner=32, heads=2, layers=2, pooled=pooled)
+    network.widen_head(outputs)
+    write_onnx(network, folder / GRAPH)
+
+
+def small_english(folder, attributes):
+    small_model(folder, 30522, pooled=False, outputs=len(attributes))
+    (folder / TOKENIZER).symlink_to(PACKS / "en" / "model" / TOKENIZER)
+    Card(folder.name, "1", "en", 96, {name: list(IDENTITY_CURVE) for name in attributes}).write(folder)
+    return f"model:{folder}"
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +67,9 @@ def train(cli, jsonl, tmp_path, shipped, monkeypatch):
     monkeypatch.setattr(routing, "PACKS", shipped)
 
     def run(rows, *flags):
-        status, _, err = cli("train", "-i", jsonl(*rows), "-o", tmp_path / "forum", "--epochs", 1, *flags)
+        status, _, err = cli(
+            "train", "-i", jsonl(*rows), "-o", tmp_path / "forum", "--epochs", 1, "--allow-worse", *flags
+        )
         assert status == 0, err
         return tmp_path / "forum", " ".join(err.split())
 
@@ -77,9 +88,38 @@ def test_rows_in_every_language_that_shares_a_model_train_it(train):
     assert models == ["forum"] * len(mine) + ["uncloak-en", "uncloak-en", "uncloak-zh"]
 
 
-def test_only_the_taught_language_is_calibrated_anew(train):
+@pytest.mark.parametrize(("fewest", "anew"), [(4, ["pt"]), (5, [])])
+def test_only_the_taught_language_is_calibrated_anew_and_only_on_enough_rows(train, monkeypatch, fewest, anew):
+    monkeypatch.setattr(finetune, "_FEWEST_TO_CALIBRATE", fewest)
+    monkeypatch.setattr(finetune.suite, "cases", lambda *_: [])
     card = Card.read(train(rows("pt", 24), "--language", "pt-BR")[0])
-    assert [code for code in SHARING if card.calibration_by_language[code] != CURVES] == ["pt"]
+    assert [code for code in SHARING if card.calibration_by_language[code] != CURVES] == anew
+
+
+def test_the_attributes_are_those_of_the_models_card(train, cli, jsonl, tmp_path):
+    six, nine = small_english(tmp_path / "six", ATTRIBUTES), small_english(tmp_path / "nine", ATTRIBUTES + ON_REQUEST)
+    flags = ["--attribute", "self-harm", "--scorer"]
+    status, _, err = cli("train", "-i", jsonl(*rows("en", 24)), "-o", tmp_path / "forum", *flags, six)
+    assert status == 1 and "IDENTITY_ATTACK, which six has" in err and not (tmp_path / "forum").exists()
+    folder = train(rows("en", 24), *flags, nine)[0]
+    assert tuple(Card.read(folder).calibration) == ATTRIBUTES + ON_REQUEST
+    assert json.loads((folder / "report.json").read_bytes())["attribute"] == "SELF_HARM"
+
+
+@pytest.mark.parametrize(("after", "flags", "status"), [(0.9, [], 0), (0.7, [], 3), (0.7, ["--allow-worse"], 0)])
+def test_a_worse_model_fails_the_command_unless_it_is_allowed(cli, jsonl, tmp_path, monkeypatch, after, flags, status):
+    def scores(model, rows):
+        high = after if model.name == "forum" else 0.9
+        return [dict.fromkeys(ATTRIBUTES, high if "kill you" in row.text else 0.1) for row in rows]
+
+    monkeypatch.setattr(finetune, "_scores", scores)
+    labelled = [*rows("en", 24), {"text": "I will kill your dog and then I will kill you.", "label": 0}]
+    start = ["--scorer", small_english(tmp_path / "start", ATTRIBUTES), "--epochs", 1]
+    ended, out, err = cli("train", "-i", jsonl(*labelled), "-o", tmp_path / "forum", *start, *flags)
+    assert (ended, "Done" in err, "is worse than start 1" in err) == (status, not status, after < 0.9)
+    assert ("0.90 → 0.70  I am going to kill you" in out) == ("it is worse: threats" in out) == (after < 0.9)
+    assert "too few to tell" in out and "your dog" not in out
+    assert json.loads((tmp_path / "forum" / "report.json").read_bytes())["worse"] == (after < 0.9)
 
 
 def test_an_english_model_of_format_1_goes_on_learning_other_languages(train, tmp_path):

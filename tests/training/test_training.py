@@ -15,10 +15,11 @@ from uncloak import InputError, Shield
 from uncloak.resources import CHINESE, ENGLISH, read_toml
 from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
-from uncloak.training import encoder
+from uncloak.training import encoder, loop
 from uncloak.training.calibration import fit_curve, half_and_half
 from uncloak.training.export import read_onnx
 from uncloak.training.labelled import read_labelled
+from uncloak.training.labels import TARGETS
 
 MODEL = ENGLISH / "model"
 TIMES = ["today", "now", "this week", "tonight", "again", "soon", "at noon", "for Friday", "later", "by March"]
@@ -42,6 +43,7 @@ def test_fine_tuning_learns_a_sites_own_rule(cli, tmp_path):
         "action",
         "--positive",
         "removed",
+        "--allow-worse",
     ]
     status, out, _ = cli(*arguments)
     assert status == 0
@@ -52,6 +54,10 @@ def test_fine_tuning_learns_a_sites_own_rule(cli, tmp_path):
     results = list(Shield(f"model:{target}").score_many(texts))
     assert [result.scores["TOXICITY"] > 0.5 for result in results] == [True, True, False]
     assert results[0].model.startswith("forum ")
+    assert report["held_out"] == "better" and "the new model is better" in out
+    chat = [shield.score("gg").scores["TOXICITY"] for shield in (Shield(), Shield(f"model:{target}"))]
+    assert chat[1] < chat[0] + 0.25
+    assert len(report["suite"]["harmless"]["slipped"]) < 10 and len(report["suite"]["threats"]["slipped"]) < 5
     assert "holds a finished model" in cli(*arguments)[2]
 
 
@@ -89,6 +95,12 @@ def test_the_shipped_graph_reads_back_as_the_same_network():
     network = read_onnx(MODEL / "model.onnx")
     expected = [network(torch.tensor([tokens.frame(tokens.encode(text))]))[0].tolist() for text in texts]
     assert special.expit(Model(MODEL).logits(texts)) == pytest.approx(special.expit(expected), abs=0.03)
+
+
+def test_a_step_keeps_all_its_tensors_on_one_device():
+    """Tensors on "meta" refuse to mix with the CPU's, as a GPU's do."""
+    logits = small_encoder().to("meta")(torch.ones(2, 5, dtype=torch.long, device="meta"))
+    assert loop._loss(logits, torch.ones(2, 6, device="meta"), TARGETS[:6]).device.type == "meta"
 
 
 def test_calibration_recovers_the_odds_of_a_half_toxic_set():

@@ -2,18 +2,20 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from rich.console import Console
-from typer import Option
+from typer import Exit, Option
 
 from uncloak import InputError
 from uncloak.cli.file_options import InputFormat, Sheet
 from uncloak.cli.texts import Column, Encoding
 from uncloak.languages import DEFAULT, packs
 from uncloak.scorers import model_folder
-from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.chat.prompts import TEMPLATES
+from uncloak.scorers.selection import attribute_name
 from uncloak.survey import declared_language
 from uncloak.training.labelled import read_labelled
+
+_WORSE = 3
 
 
 def train(
@@ -39,14 +41,15 @@ def train(
     steps: Annotated[int | None, Option(metavar="N", min=1, help="The baseline's batches, in place of epochs.")] = None,
     input_format: InputFormat = None,
     sheet: Sheet = None,
+    allow_worse: Annotated[bool, Option("--allow-worse", help="Succeed even if the new model is worse.")] = False,
 ) -> None:
     """Fine-tune a model on your labels (-i), or rebuild one from its public data (--data)."""
     if (source is None) == (data is None):
         raise InputError("give either -i FILE to fine-tune, or --data DIR to rebuild the shipped model")
+    if allow_worse and (data or baseline):
+        raise InputError("--allow-worse goes with fine-tuning, and not with --data or --baseline")
     if recipe and not data:
         raise InputError("--recipe goes with --data")
-    if attribute.upper() not in ATTRIBUTES:
-        raise InputError(f"--attribute must be one of {', '.join(ATTRIBUTES)}, not {attribute!r}")
     language = declared_language(language) if language else None
     if language not in (None, MULTILINGUAL, *packs()):
         raise InputError(f"--language must be {MULTILINGUAL} or one of {', '.join(packs())}, not {language!r}")
@@ -61,13 +64,22 @@ def train(
         console.print(f"Done. Use it with --scorer {spec}", soft_wrap=True)
         return
     try:
+        from uncloak.cli.train_table import show_training
         from uncloak.training import finetune, rebuild
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
     if source:
         rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
-        settings = finetune.Settings(scorer, attribute.upper(), epochs, seed, language)
-        finetune.show(finetune.finetune(rows, settings, target, resume, console))
+        settings = finetune.Settings(scorer, attribute_name(attribute), epochs, seed, language)
+        show_training(report := finetune.finetune(rows, settings, target, resume, console))
+        if report["worse"]:
+            advice = (
+                "Check the labels, or try more rows or fewer --epochs. If you meant this, --allow-worse accepts it."
+            )
+            said = "Accepted all the same." if allow_worse else advice
+            console.print(f"The model in {target} is worse than {report['base']}. {said}", soft_wrap=True)
+            if not allow_worse:
+                raise Exit(_WORSE)
     elif data:
         shipped = model_folder("builtin", language or DEFAULT).with_name("recipe.toml")
         rebuild.rebuild(recipe or shipped, data, target, resume, console)

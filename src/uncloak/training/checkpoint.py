@@ -65,7 +65,7 @@ class Checkpoint:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        saved: dict[str, Any] = torch.load(path, weights_only=True)
+        saved: dict[str, Any] = torch.load(path, "cpu", weights_only=True)
         found = saved["format"]
     except (RuntimeError, EOFError, LookupError, TypeError, ValueError, OSError, pickle.UnpicklingError) as error:
         raise InputError(f"{path} is damaged: delete it, or train into a new folder") from error

@@ -11,31 +11,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import Console
-from rich.table import Table
 from scipy import special
-from sklearn import metrics
 
 from uncloak.errors import InputError
 from uncloak.languages import DEFAULT, packs
 from uncloak.results import Result
 from uncloak.scorers import model_folder
 from uncloak.scorers.card import CARD, GRAPH, MULTILINGUAL, TOKENIZER, Card
-from uncloak.scorers.model import Model
+from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.routing import language_parts, shipped_folder
 from uncloak.scorers.tokens import Tokens
 from uncloak.shield import Shield
 from uncloak.survey import Survey
-from uncloak.training import folder
+from uncloak.training import folder, suite
 from uncloak.training.calibration import fit_curve, half_and_half
 from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.export import read_onnx
+from uncloak.training.intervals import WORSE, held_out_figures
 from uncloak.training.loop import Lesson, Schedule, fit
-from uncloak.training.written import written_rows
+from uncloak.training.rehearsal import rehearsal
 
 REPORT, REPORT_FORMAT = "report.json", 1
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 2000
 _MOST_SURVEYED = 2000
 _RATE = 6e-5
+_FEWEST_TO_MOVE_WORDS = 1000  # rows
+_TOXIC, _HARMLESS = 0.9, 0.05  # the scores that a label asks for, unless the old model is surer already
+_FEWEST_TO_CALIBRATE, _PULL = 50, 10.0  # held-out rows of each label; and toward the old curve
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,12 @@ class Example(NamedTuple):
 def finetune(
     rows: Sequence[tuple[str, bool]], settings: Settings, target: Path, resume: bool, console: Console
 ) -> dict[str, Any]:
-    """Writes a model folder, and returns the figures on held-out rows before and after."""
+    """Writes a model folder, and returns its report: how it compares with the model that it began as."""
     start = _starting_folder([text for text, _ in rows], settings)
-    origin = "builtin" if settings.scorer == "builtin" else Card.read(start).label
+    if settings.attribute not in (card := Card.read(start)).calibration:
+        known = ", ".join(card.calibration)
+        raise InputError(f"--attribute must be one of {known}, which {card.name} has, not {settings.attribute!r}")
+    origin = "builtin" if settings.scorer == "builtin" else card.label
     work = folder.begin(target, resume)
     # Defaults are left out, so that a new setting changes nothing.
     chosen = {name: value for name, value in asdict(settings).items() if value != getattr(Settings, name)}
@@ -74,32 +79,32 @@ def finetune(
     checkpoint.choices["held_out"] = [row.number for row in held]
     console.print(f"{len(learn):,} rows for {base.card.name} to learn from, {len(held):,} held out")
     column = list(base.card.calibration).index(settings.attribute)
+    every_case = suite.cases(base.card.languages, base.card.calibration)
+    labelled = {text.strip().casefold() for text, _ in rows}  # the user's own word on a line counts for more
+    cases = [case for case in every_case if case.text.casefold() not in labelled]
 
-    # The other attributes, and general texts, are held to the old model's answers, so that it forgets little.
-    general = [(row.text, code) for code in base.card.languages if code in packs() for row in written_rows(code)]
-    general = random.Random(settings.seed).sample(general, min(len(general), len(learn) // 2))
-    texts, languages = zip(*[(row.shown, row.language) for row in learn], *general, strict=True)
-    targets = special.expit(base.logits(texts, languages).astype(np.float64))
-    targets[: len(learn), column] = [0.95 if row.toxic else 0.02 for row in learn]
-    lessons = [
-        Lesson(tokens.frame(_telling_window(tokens.encode(text, language), base, column)), tuple(row))
-        for text, language, row in zip(texts, languages, targets.tolist(), strict=True)
-    ]
+    lessons = _lessons(learn, base, column) * settings.epochs
+    lessons += rehearsal(base, len(lessons), labelled | {case.text.casefold() for case in cases}, settings.seed)
     encoder = read_onnx(base.folder / GRAPH)
-    if base.card.language == MULTILINGUAL:
-        encoder.freeze(0)  # its embeddings are many, and a site's rows would move few
-    batch_tokens = min(1536, max(128, sum(len(lesson.ids) for lesson in lessons) // 40))
-    schedule = Schedule(_RATE, 0.0, batch_tokens, settings.epochs, settings.seed)
+    if base.card.language == MULTILINGUAL or len(learn) < _FEWEST_TO_MOVE_WORDS:
+        encoder.freeze(0)  # the embeddings are many, and these rows would move few
+    batch_tokens = min(1536, max(128, sum(len(lesson.ids) for lesson in lessons) // 120))
+    schedule = Schedule(_RATE, 0.0, batch_tokens, seed=settings.seed)
     fit(encoder, lessons, schedule, checkpoint, console, tuple(base.card.calibration))
 
-    # Calibration takes half of the held-out rows, and the figures take the other half.
-    tuning, test = held[0::2], held[1::2]
+    # A curve that is fitted on a few rows moves every score. With enough, it takes half, and the figures the others.
+    enough = min(Counter(row.toxic for row in held).values()) >= _FEWEST_TO_CALIBRATE
+    tuning, test = (held[0::2], held[1::2]) if enough else ([], held)
     taught = {row.language for row in learn}
 
     def calibrated(model: Model) -> Card:
+        if not tuning:
+            return model.card
         logits = model.logits([row.shown for row in tuning], [row.language for row in tuning])
         toxic = np.array([row.toxic for row in tuning])
-        curve = {settings.attribute: fit_curve(logits[:, column], toxic.astype(np.float64), half_and_half(toxic))}
+        old = base.card.curves(Counter(row.language for row in tuning).most_common(1)[0][0])[column]
+        fitted = fit_curve(logits[:, column], toxic.astype(np.float64), half_and_half(toxic), old, _PULL)
+        curve = {settings.attribute: fitted}
         by_language = {
             code: curves | curve if code in taught else curves
             for code, curves in base.card.calibration_by_language.items()
@@ -108,8 +113,14 @@ def finetune(
 
     declared = tuple(sorted({*base.card.languages, *(taught & packs().keys())}))
     card = replace(base.card, name=target.resolve().name, languages=declared)
-    before = _figures(base.folder, test, settings.attribute)
+    before = _scores(base.folder, test), _scores(base.folder, cases)
     folder.finish(target, encoder, base.folder / TOKENIZER, card, calibrated, dither=True)
+    after = _scores(target, test), _scores(target, cases)
+    old, new = ([scores[settings.attribute] for scores in each[0]] for each in (before, after))
+    figures, groups = (
+        held_out_figures([row.toxic for row in test], old, new),
+        suite.compared(cases, before[1], after[1]),
+    )
     report = {
         "format": REPORT_FORMAT,
         "base": base.card.label,
@@ -117,20 +128,28 @@ def finetune(
         "epochs": settings.epochs,
         "seed": settings.seed,
         "rows": {"training": len(learn), "calibration": len(tuning), "test": len(test)},
-        "before": before,
-        "after": _figures(target, test, settings.attribute),
+        **figures,
+        "suite": groups,
+        "worse": figures["held_out"] == WORSE or any(group["worse"] for group in groups.values()),
     }
-    (target / REPORT).write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+    (target / REPORT).write_text(json.dumps(report, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
     return report
 
 
-def show(report: dict[str, Any]) -> None:
-    table = Table("", "before", "after", title=f"{report['attribute']} on {report['rows']['test']:,} held-out rows")
-    for name, before in report["before"].items():
-        table.add_row(name, f"{before:.3f}", f"{report['after'][name]:.3f}")
-    Console(highlight=False).print(table)
-    if report["after"]["AUC"] < report["before"]["AUC"]:
-        print("The new model ranks these rows worse than the old one. More rows, or fewer --epochs, may help.")
+def _lessons(rows: Sequence[Example], base: Model, column: int) -> list[Lesson]:
+    """The other attributes are held to the old model's answers, and so is a label that it agrees with already."""
+    logits = base.logits([row.shown for row in rows], [row.language for row in rows]).astype(np.float64)
+    curves = {code: np.array(base.card.curves(code)[column]) for code in {row.language for row in rows}}
+    grid = np.linspace(-12, 12, 481)
+    aims = {code: np.interp([_HARMLESS, _TOXIC], calibrate(grid, curve), grid) for code, curve in curves.items()}
+    for row, own in zip(rows, logits, strict=True):
+        low, high = aims[row.language]
+        own[column] = max(own[column], high) if row.toxic else min(own[column], low)
+    windows = (_telling_window(base.tokens.encode(row.shown, row.language), base, column) for row in rows)
+    return [
+        Lesson(base.tokens.frame(ids), tuple(special.expit(own).tolist()))
+        for ids, own in zip(windows, logits, strict=True)
+    ]
 
 
 def _starting_folder(texts: Sequence[str], settings: Settings) -> Path:
@@ -215,16 +234,10 @@ def _telling_window(ids: Sequence[int], model: Model, column: int) -> Sequence[i
     return windows[int(model.window_logits([[window] for window in windows])[:, column].argmax())]
 
 
-def _figures(model: Path, rows: Sequence[Example], attribute: str) -> dict[str, float]:
-    labels, shield = [row.toxic for row in rows], Shield(f"model:{model}")
-    scores = np.array([shield.score(row.text, row.language).scores[attribute] for row in rows])
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        labels, scores >= 0.5, average="binary", zero_division=0
-    )
-    figures = {
-        "AUC": metrics.roc_auc_score(labels, scores),
-        "precision at 0.5": precision,
-        "recall at 0.5": recall,
-        "F1 at 0.5": f1,
-    }
-    return {name: round(float(value), 4) for name, value in figures.items()}
+def _scores(model: Path, rows: Sequence[Example | suite.Case]) -> list[dict[str, float]]:
+    """As a user would get them."""
+    shield, scores = Shield(f"model:{model}", attributes="all"), {}
+    for language in {row.language for row in rows}:
+        texts = [row.text for row in rows if row.language == language]
+        scores[language] = (result.scores for result in shield.score_many(texts, language))
+    return [dict(next(scores[row.language])) for row in rows]

@@ -62,8 +62,13 @@ def has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def fastest_precision() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16())
+def fastest_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def fastest_precision(device: str = "cpu") -> torch.autocast:
+    native = torch.cuda.is_bf16_supported(including_emulation=False) if device == "cuda" else has_bfloat16()
+    return torch.autocast(device, torch.bfloat16, enabled=native)
 
 
 def fit(
@@ -76,9 +81,12 @@ def fit(
 ) -> None:
     """Trains in place. Carries on from `checkpoint` if it has a state, and leaves the final state there.
 
-    `outputs` names the encoder's outputs, in order.
+    `outputs` names the encoder's outputs, in order. It works on a GPU if there is one, and ends on the CPU.
     """
-    plan = batches(lessons, schedule)
+    plan, device = batches(lessons, schedule), fastest_device()
+    if device != "cpu":
+        console.print(f"Training on {torch.cuda.get_device_name()}")
+    encoder.to(device)
     optimizer = torch.optim.AdamW(encoder.parameters(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     parts = {"encoder": encoder, "optimizer": optimizer}
     done = checkpoint.load(parts, len(plan), _digest(lessons, schedule) if checkpoint.resumes else "", console)
@@ -87,9 +95,10 @@ def fit(
     steps = range(done + 1, len(plan) + 1)
     for step in track(steps, "Training", console=console, transient=True, disable=not console.is_terminal):
         batch = plan[step - 1]
-        targets = torch.tensor([lesson.targets for lesson in batch])
-        with fastest_precision():
-            logits = encoder(pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True))
+        targets = torch.tensor([lesson.targets for lesson in batch], device=device)
+        ids = pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True).to(device)
+        with fastest_precision(device):
+            logits = encoder(ids)
         loss = _loss(logits.float(), targets, outputs[: logits.shape[1]])
         # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
         torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
@@ -102,6 +111,7 @@ def fit(
             checkpoint.save(parts, step, len(plan))
             console.print(f"Step {step} of {len(plan)}, loss {np.mean(losses):.3f}: checkpoint saved")
             saved_at, losses = time.monotonic(), []
+    encoder.cpu()
 
 
 def _loss(logits: torch.Tensor, targets: torch.Tensor, outputs: Sequence[str]) -> torch.Tensor:
@@ -109,8 +119,8 @@ def _loss(logits: torch.Tensor, targets: torch.Tensor, outputs: Sequence[str]) -
     known, filled = ~targets.isnan(), targets.nan_to_num()
     entropy = functional.binary_cross_entropy_with_logits(logits, filled, reduction="none")
     distance = functional.huber_loss(logits, filled.logit(0.01), reduction="none", delta=1.5)
-    losses = torch.where(torch.tensor([name == "RATING" for name in outputs]), distance, entropy)
-    return (losses * known * torch.tensor([_WEIGHTS[name] for name in outputs])).sum()
+    losses = torch.where(known.new_tensor([name == "RATING" for name in outputs]), distance, entropy)
+    return (losses * known * logits.new_tensor([_WEIGHTS[name] for name in outputs])).sum()
 
 
 def _digest(lessons: Sequence[Lesson], schedule: Schedule) -> str:
