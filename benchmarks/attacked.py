@@ -27,9 +27,11 @@ from uncloak.evaluation.sides import SHIELDED, SIDES
 from uncloak.scorers import make_scorer
 from uncloak.shield import bare
 
-SIZES = {"builtin": (60, 20), "hf:unitary/toxic-bert": (20, 5)}  # texts for the search, and for the tricks
+SIZES = {"builtin": (50, 20), "hf:unitary/toxic-bert": (15, 5)}  # texts for the search, and for the tricks
 LENGTHS, BUDGET = range(15, 61), 200
-TRICKS = [*WORD_TRICKS, *TEXT_TRICKS]
+# Over a whole text, these make so many tokens that they would take most of the time.
+LONG = ("percent", "entities", "escapes", "shortcodes", "colours")
+TRICKS = [f"{kind}-keywords" if kind in LONG else kind for kind in (*WORD_TRICKS, *TEXT_TRICKS)]
 
 
 def remembering(spec: str) -> Shield:
