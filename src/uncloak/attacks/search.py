@@ -140,7 +140,7 @@ class Search:
 
     def _promise(self, stretch: _Stretch) -> float:
         hope = _HOPE_OF_A_KEYWORD if self._pieces[stretch.places[0]].keyword else _HOPE * len(stretch.places)
-        return (max(0.0, stretch.adds) + hope) / (1 + stretch.visits) ** 1.5
+        return (max(0.0, stretch.adds) + hope) / math.pow(1 + stretch.visits, 1.5)
 
     def _probe(self, groups: list[list[int]]) -> Asking[list[_Stretch]]:
         losses = yield from self._ask([self._forms | dict.fromkeys(places, "") for places in groups])
