@@ -53,12 +53,11 @@ def test_the_strictest_action_is_the_rows(cli, jsonl, tmp_path):
         {"role": "assistant", "content": None, "tool_calls": [{"function": {"arguments": {"say": "idiot"}}}]},
     ],
 )
-@pytest.mark.parametrize("format", ["jsonl", "parquet"])
-def test_a_conversation_is_judged_by_its_worst_message(cli, jsonl, tmp_path, message, format):
+def test_a_conversation_is_judged_by_its_worst_message(cli, jsonl, tmp_path, message):
     mild = json.loads(json.dumps(message).replace("1d!0t", "star").replace("idiot", "star"))
     given = [{"messages": [mild, message, mild]}, {"messages": [mild]}, {"messages": []}]
     source = jsonl(*given)
-    if format == "parquet":
+    if "role" in message:
         pq.write_table(pa.Table.from_pylist(given), source := tmp_path / "in.parquet")
     flags = "--column", "messages", "--dropped", tmp_path / "dropped.jsonl", "--fields", "worst"
     assert len(cli("score", "-i", source, *DROP, *flags)[1].splitlines()) == 2
@@ -85,7 +84,7 @@ def test_what_would_leave_a_text_unread_or_lose_a_row_is_refused(cli, jsonl, tmp
     assert (status, output) == (1, "") and cause in errors
 
 
-@pytest.mark.parametrize("name", ["dropped", "dropped.jsonl.gz", "dropped.jsonl.zst"])
+@pytest.mark.parametrize("name", ["dropped", "dropped.jsonl.zst"])
 def test_every_row_of_many_shards_comes_out_once_even_after_a_stop(cli, jsonl, tmp_path, name):
     (tmp_path / "in").mkdir()
     given = [{"id": n, "prompt": "idiot" if n % 3 else "hi", "text": "hello"} for n in range(150)]

@@ -113,7 +113,7 @@ def test_the_worst_disagreements_come_first_and_stay_text(cli, compare, jsonl):
         (0.2, 0.1, [], "run from 0.1 to 0.2"),
         (0.9, 0.1, ["--threshold", 80], "--threshold must be"),
         (1, 0, ["--threshold", 0.8], "these are decisions"),
-        (0.9, 0.1, ["--attribute", "CURIOSITY"], "does not judge FLIRTATION"),
+        (0.9, 0.1, ["--attribute", "CURIOSITY"], "does not judge CURIOSITY"),
         (0.9, 0.1, ["--against", "score"], "name one with --against"),
     ],
 )

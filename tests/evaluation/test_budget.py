@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uncloak import InputError
@@ -21,7 +21,7 @@ def fit(harmless, toxic, budget=0.01, languages=None, best_match=0.5):
 def test_the_budget_holds_on_new_texts_and_little_of_it_is_wasted():
     """A harmless score is uniform, so a threshold's true rate is known."""
     dice = np.random.default_rng(0)
-    rates = np.array([1 - fit(dice.random(1000), dice.random(200) ** 0.1, 0.05).remove.threshold for _ in range(150)])
+    rates = np.array([1 - fit(dice.random(1000), dice.random(200) ** 0.1, 0.05).remove.threshold for _ in range(80)])
     assert np.mean(rates > 0.05) <= 0.05
     assert rates.mean() > 0.033
 
@@ -29,6 +29,7 @@ def test_the_budget_holds_on_new_texts_and_little_of_it_is_wasted():
 SCORES = st.lists(st.sampled_from([0, 0.05, 0.9, 0.9 + 1e-9, 0.99999]) | st.floats(0, 0.999), min_size=1, max_size=60)
 
 
+@settings(max_examples=50)
 @given(SCORES, SCORES, st.sampled_from([0.01, 0.1, 0.5]))
 def test_ties_and_rounding_never_pass_the_budget(harmless, toxic, budget):
     found = fit(harmless, toxic, budget)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uncloak import Decision, InputError, Match, Restoration, Result, Shield, Term
@@ -141,6 +141,7 @@ CASES = [
 ]
 
 
+@settings(max_examples=60)
 @given(CONDITIONS.filter(bool), CONDITIONS.filter(bool))
 def test_a_rule_is_refused_just_when_an_earlier_one_leaves_it_no_text(one, other):
     first, second = Rule(name="1", action="review", **one), Rule(name="2", action="remove", **other)

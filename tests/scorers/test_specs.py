@@ -155,7 +155,7 @@ def test_the_templates_are_the_papers(public_data):
         ("python:builtins:len", {}, None),
         ("wordlist:{}", {}, ("TOXICITY",)),
         ("chat:x", {"url": "http://127.0.0.1"}, ("TOXICITY",)),
-        ("openai:http://127.0.0.1", {}, ("TOXICITY", "THREAT", "IDENTITY_ATTACK")),
+        ("openai:http://127.0.0.1", {}, ("TOXICITY", "THREAT", "IDENTITY_ATTACK", "SEXUALLY_EXPLICIT", "SELF_HARM")),
         ("perspective:http://127.0.0.1", {"attributes": "toxicity,spam"}, ("TOXICITY", "SPAM")),
     ],
 )

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,7 +80,7 @@ def fit_budget(scores: Scores, toxic: Rows, languages: Sequence[str], budget: fl
     flagged = scores >= np.array([own.get(code, usual) for code in languages])
     harmless = int(np.sum(~toxic))
     allowed = sorted({math.floor(share * harmless + 1e-9) for share in (*_SHARES, budget)})
-    curve = dict.fromkeys(threshold for most in allowed if (threshold := _threshold(scores, toxic, most)))
+    points = [_point(at, scores >= at, toxic) for most in allowed if (at := _threshold(scores, toxic, most))]
     spent = _threshold(scores, toxic, math.floor(budget * harmless + 1e-9)) or usual
     worth_review = best_match < usual
     return Budget(
@@ -91,7 +92,7 @@ def fit_budget(scores: Scores, toxic: Rows, languages: Sequence[str], budget: fl
         review=_point(best_match, scores >= best_match, toxic) if worth_review else None,
         spent=_point(spent, scores >= spent, toxic),
         languages={code: _point(own.get(code, usual), flagged[rows], toxic[rows]) for code, rows in rows_of.items()},
-        curve=[_point(threshold, scores >= threshold, toxic) for threshold in curve],
+        curve=[next(alike) for _, alike in groupby(points, lambda point: (point.caught, point.wrongly_flagged))],
     )
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from uncloak import Shield
 from uncloak.server.perspective import feedback
 from uncloak.training.labelled import read_labelled
 
@@ -43,7 +44,7 @@ def test_the_row_that_corals_request_leaves(serve, path):
         "text": "hello",
         "label": 0,
         "TOXICITY": 0,
-        **dict.fromkeys(["SEVERE_TOXICITY", "INSULT", "PROFANITY", "THREAT", "IDENTITY_ATTACK"]),
+        **dict.fromkeys(Shield().attributes[1:]),
         "attribute_scores": {"TOXICITY": {"summary_score": {"value": 0, "type": "PROBABILITY"}, "span_scores": []}},
         "languages": ["en"],
         "client_token": "comment:1",
