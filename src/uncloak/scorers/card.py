@@ -22,6 +22,7 @@ class Card:
     calibration: Curves  # in the order of the graph's outputs, and for any language with no curves of its own
     languages: tuple[str, ...] = ()  # those that the model declares: by default, `language` alone
     calibration_by_language: dict[str, Curves] = field(default_factory=dict)
+    sentences: bool = False  # whether a long text is judged by its sentences, and not by its highest window
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "languages", tuple(self.languages) or (self.language,))

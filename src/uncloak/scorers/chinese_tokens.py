@@ -23,6 +23,8 @@ _PAUSE = ","
 class ChineseTokens(Tokens):
     """Simplified characters, an emoji by its meaning, a rare character by its sound, and one mark for any pause."""
 
+    SENTENCE_ENDS, SHORTEST_SENTENCE = f"?!{_PAUSE}", 16
+
     def __init__(self, path: Path, window: int) -> None:
         super().__init__(path, window)
         self._ids: dict[str, int] = self.tokenizer.get_vocab()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from uncloak.scorers.tokens import Tokens
 
 _BATCH_TOKENS = 256
 _MOST_THREADS = 8
+_CALM, _OF_THE_SENTENCE = -2.8, 0.75
 _LOADING = threading.Lock()
 
 
@@ -48,10 +50,27 @@ class Model:
         return [dict(zip(self.card.calibration, row, strict=True)) for row in scores]
 
     def logits(self, texts: Sequence[str], languages: Sequence[str | None] | None = None) -> NDArray[np.float32]:
-        """For each text and attribute, the highest over the text's windows."""
+        """For each text and attribute, the highest over the text's windows or sentences."""
         tokens = self.tokens
         encoded = (tokens.encode(*pair) for pair in zip(texts, languages or [None] * len(texts), strict=True))
-        return self.window_logits([tokens.windows(tokens.unrepeated(ids)) for ids in encoded])
+        shortened = list(map(tokens.unrepeated, encoded))
+        if not self.card.sentences:
+            return self.window_logits([tokens.windows(ids) for ids in shortened])
+        cut = [tokens.paragraphs(ids) if len(ids) > tokens.window else [[ids]] for ids in shortened]
+        logits = self._in_context([paragraph for text in cut for paragraph in text])
+        starts = list(accumulate(map(len, cut[:-1]), initial=0))
+        return np.maximum.reduceat(logits, starts) if cut else logits
+
+    def _in_context(self, paragraphs: Sequence[Sequence[Sequence[int]]]) -> NDArray[np.float32]:
+        """Mostly the worst sentence's logits, which its neighbours would dilute, and partly those of the whole.
+
+        A paragraph that is plainly calm is not read again.
+        """
+        logits = self.window_logits([[list(chain(*sentences))] for sentences in paragraphs])
+        doubtful = (logits[:, 0] > _CALM) | (logits.max(axis=1) > 0)
+        again = [at for at in np.flatnonzero(doubtful).tolist() if len(paragraphs[at]) > 1]
+        logits[again] += _OF_THE_SENTENCE * (self.window_logits([paragraphs[at] for at in again]) - logits[again])
+        return logits
 
     @property
     def tokens(self) -> Tokens:

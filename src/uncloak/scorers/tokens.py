@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -25,12 +26,15 @@ def simplify(text: str) -> str:
 class Tokens:
     """A tokenizer, and the cutting of long texts into windows."""
 
+    SENTENCE_ENDS, SHORTEST_SENTENCE = ".?!。।؟", 5
+
     def __init__(self, path: Path, window: int) -> None:
         self.tokenizer = Tokenizer.from_file(str(path))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.window = window
         self._first, self._last = self.tokenizer.encode("").ids
+        self._ends = {self.tokenizer.token_to_id(space + end) for end in self.SENTENCE_ENDS for space in ("", "▁")}
         self.abusive_marks: set[int] = set()  # the tokens that stand before an abusive term, if the model has such
 
     def encode(self, text: str, language: str | None = None) -> list[int]:
@@ -53,3 +57,17 @@ class Tokens:
         count = max(1, -(-(len(ids) - overlap) // (self.window - overlap)))
         step = -(-(len(ids) - overlap) // count)
         return [ids[i * step : (i + 1) * step + overlap] for i in range(count)]
+
+    def paragraphs(self, ids: Sequence[int]) -> list[list[Sequence[int]]]:
+        """Whole sentences, as many together as fit in a window. A longer sentence is cut into windows."""
+        cuts = [0]
+        for at in range(1, len(ids) - 1):
+            if ids[at - 1] in self._ends and ids[at] not in self._ends and at - cuts[-1] >= self.SHORTEST_SENTENCE:
+                cuts.append(at)
+        found: list[list[Sequence[int]]] = [[]]
+        for start, end in pairwise([*cuts, len(ids)]):
+            for sentence in self.windows(ids[start:end]):
+                if sum(map(len, found[-1])) + len(sentence) > self.window:
+                    found.append([])
+                found[-1].append(sentence)
+        return found

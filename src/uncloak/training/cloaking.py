@@ -4,6 +4,7 @@ import random
 import re
 
 from uncloak.attacks.chinese import CLOAKS, cloak
+from uncloak.hanzi.script import HAN
 from uncloak.training.recipe import Stage
 from uncloak.training.written import frames_of
 
@@ -45,6 +46,8 @@ def _cloaked_han(text: str, stage: Stage, rng: random.Random) -> str:
     weights = _HAN_KINDS | stage.cloaks
     kinds = rng.choices(list(weights), list(weights.values())) if rng.random() < 0.85 else list(CLOAKS)
     seed = rng.getrandbits(32)
+    if kinds == ["mixed"]:
+        return _mixed(text, stage, rng)
     if kinds == ["swapped"] and stage.shuffled:
         # Characters move a place or two, across words. Readers hardly notice, and restoring cannot undo it.
         reach = rng.uniform(1.5, 3.5)
@@ -52,3 +55,16 @@ def _cloaked_han(text: str, stage: Stage, rng: random.Random) -> str:
     if rng.random() < 0.5:
         text = cloak(text, kinds, seed, 0.8, keywords_only=True)
     return cloak(text, kinds, seed + 1, rng.uniform(0.03, stage.highest_cloak_rate))
+
+
+def _mixed(text: str, stage: Stage, rng: random.Random) -> str:
+    """Single characters, whatever word they are in, by sound or with a symbol after them."""
+    rate = rng.uniform(0.05, stage.highest_cloak_rate)
+
+    def changed(character: re.Match[str]) -> str:
+        if rng.random() > rate:
+            return character[0]
+        stand_in = cloak(character[0], [rng.choice(["homophone"] * 4 + ["pinyin"])], rng.getrandbits(32), 0.9)
+        return stand_in + rng.choice(" .*/~") * (stand_in == character[0] or rng.random() < 0.2)
+
+    return HAN.sub(changed, text)

@@ -3,7 +3,7 @@
 import math
 import random
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from uncloak.training.loop import Lesson
 from uncloak.training.recipe import OWN_ROWS, Recipe, Stage
 from uncloak.training.teachers import ask_english_model, rated, teach_linearly
 from uncloak.training.written import lexicon_rows, written_rows
+
+_LONGEST_ATTACKED = 70  # characters
 
 
 class Mixture:
@@ -46,14 +48,22 @@ class Mixture:
         """With their own labels, and no teacher's."""
         return [row for row in self.named(name, taught=False) if row.held_out]
 
-    def lessons(self, stage: Stage) -> list[Lesson]:
+    def attacked(self, stage: Stage) -> list[Row]:
+        """Short rows for the attacker, as many harmless as toxic."""
+        rows = [row for row in self._stretches(stage.attacked, stage.seed) if len(row.text) <= _LONGEST_ATTACKED]
+        random.Random(stage.seed).shuffle(rows)
+        toxic = [row for row in rows if row.labels.get("TOXICITY", 0) > 0.6]
+        calm = [row for row in rows if row.labels.get("TOXICITY", 1) < 0.3]
+        return [row for pair in zip(toxic, calm, strict=False) for row in pair]
+
+    def lessons(self, stage: Stage, fought: Sequence[Row] = ()) -> list[Lesson]:
         rng, tokens = random.Random(stage.seed), self._tokens
-        whole = list(self._hardest(stage))
+        whole = [*self._hardest(stage), *fought]
         for name in sorted(stage.passes, key=lambda name: (name in OWN_ROWS, name == "lexicon")):
             for turn in range(stage.passes[name]):
                 whole += [row for row in self.named(name, stage.seed * 100 + turn) if not row.held_out]
         chosen = [(row, tokens.encode(row.text, row.language) if row.window is None else row.window) for row in whole]
-        chosen += [(row, self._varied(row, stage, rng)) for row in self._stretches(stage)]
+        chosen += [(row, self._varied(row, stage, rng)) for row in self._stretches(stage.rows, stage.seed)]
         chosen = [(row, ids) for row, ids in chosen if len(ids) <= (stage.longest or math.inf)]
         rows = [row for row, _ in chosen]
         if self._recipe.teacher == "english":
@@ -77,11 +87,11 @@ class Mixture:
             places = [at for at in order.tolist() if rows[at].source == source and not rows[at].held_out]
             yield from (rows[at] for at in places[: int(np.sum(np.cumsum(lengths[places]) <= budget * 1000))])
 
-    def _stretches(self, stage: Stage) -> Iterator[Row]:
+    def _stretches(self, stretches: Mapping[str, tuple[float, float]], seed: int) -> Iterator[Row]:
         """Every row has a fixed place from 0 to 1, so that a stage can go on where another stopped. Past 1 it wraps."""
-        for name, (start, end) in stage.rows.items():
+        for name, (start, end) in stretches.items():
             doubted = self._recipe.doubted.get(name.partition("/")[0], self._recipe.doubted.get(name, -1))
-            for row in self.named(name, stage.seed):
+            for row in self.named(name, seed):
                 place = zlib.crc32(row.text.encode(), 1) / 2**32
                 copies = 0 if row.held_out else math.ceil(end - place) - math.ceil(start - place)
                 if copies and not (row.labels.get("TOXICITY", 0) <= doubted and self._holds_term(row)):

@@ -15,6 +15,7 @@ from uncloak.scorers.card import MULTILINGUAL, TOKENIZER, Card
 from uncloak.scorers.model import tokens_for
 from uncloak.scorers.tokens import Tokens
 from uncloak.training import folder
+from uncloak.training.adversary import fought
 from uncloak.training.calibration import IDENTITY_CURVE, calibrated
 from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.corpus import Row, read_corpus, with_ratings
@@ -53,9 +54,11 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
     mixture = Mixture(recipe, corpus, tokens)
     ends = []
     for number, stage in enumerate(recipe.stages, 1):
-        lessons = mixture.lessons(stage)
+        lessons = mixture.lessons(stage, fought(mixture.attacked(stage), encoder, tokenizer, recipe, stage))
         console.print(f"Stage {number} of {len(recipe.stages)}: {len(lessons):,} lessons")
         encoder.widen_head(stage.outputs)
+        if stage.frozen is not None:
+            encoder.freeze(stage.frozen)
         schedule = Schedule(stage.rate, stage.final_rate, stage.batch_tokens, seed=stage.seed)
         fit(encoder, lessons, schedule, checkpoint(number), console)
         ends.append(copy.deepcopy(encoder.state_dict()))
@@ -98,7 +101,7 @@ def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, 
     encoder.blend_head([recipe.blend.get(name, 0.0) for name in TARGETS], [*map(TARGETS.index, recipe.attributes)])
     encoder.fold_words()
     uncalibrated = {name: list(IDENTITY_CURVE) for name in recipe.attributes}
-    card = Card(recipe.name, "", recipe.language, recipe.window, uncalibrated, recipe.declared)
+    card = Card(recipe.name, "", recipe.language, recipe.window, uncalibrated, recipe.declared, sentences=True)
     held_out = {name: mixture.held_out(name) for names in recipe.calibration.values() for name in names}
     rows = {key: [row for name in recipe.calibration[key] for row in held_out[name]] for key in recipe.attributes}
     folder.finish(target, encoder, tokenizer, card, lambda model: calibrated(model, rows), recipe.embedding_range)

@@ -48,6 +48,9 @@ class Stage(_Table):
     thousand_tokens: dict[str, NonNegativeFloat] = {}
     passes: dict[str, NonNegativeInt] = {}
     rows: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = {}
+    attacked: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = {}
+    queries: PositiveInt = 20
+    frozen: NonNegativeInt | None = None
     longest: PositiveInt | None = None
     padded: NonNegativeInt = 0
     unmarked: Share = 0
@@ -94,6 +97,7 @@ class Recipe(_Table):
         chosen = [[*stage.thousand_tokens, *stage.passes, *stage.rows] for stage in self.stages]
         if not all(chosen):
             raise ValueError("a stage needs 'rows', 'passes' or 'thousand_tokens'")
+        chosen += [list(stage.attacked) for stage in self.stages]
         known = {source.name + part for source in self.sources for part in ("", "_sentences")}
         named = {name.partition("/")[0] for names in (*chosen, *self.calibration.values()) for name in names}
         if unknown := named - known - {*OWN_ROWS, "ratings", "screened"}:
