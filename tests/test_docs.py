@@ -44,6 +44,12 @@ def test_the_table_of_what_stays():
     assert [uncloak.restore(text).text for text in examples] == examples
 
 
+def test_the_table_of_guesses():
+    for *_, written, guessed in (row for row in table("scoring.md", "Guesses") if len(row) > 1):
+        shield = uncloak.Shield(lambda texts, guessed=guessed: [float(text.strip() == guessed) for text in texts])
+        assert shield.score(written).scores["TOXICITY"] == 1, written
+
+
 def test_the_table_of_negation():
     for setting, text, seen in table("scoring.md", "Negation"):
         assert uncloak.Shield(negation=setting).score(text).scored_text == seen

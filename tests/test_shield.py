@@ -98,7 +98,7 @@ def test_an_allowed_word_is_left_alone_and_hidden(keywords, text):
     shield = Shield(keywords, allow=["idiot"])
     result = shield.score(text)
     assert (result.restoration.text, result.terms, shield.censor(text)) == (text, (), text)
-    assert keywords.seen == ["an  here"]
+    assert (result.scored_text, result.scores["TOXICITY"]) == ("an  here", 0.05)
 
 
 def test_an_allowed_phrase_overrides_only_the_term_inside_it(keywords):

@@ -28,7 +28,6 @@ class Reading:
     hidden: Sequence[Span] = ()  # what the allow-list covers
     found: Sequence[tuple[Match, float]] = ()  # each with the score that it lifts the text to
     tags: Sequence[Tag] = ()
-    phonetic: Sequence[Change] = ()  # a reading by sound, which takes the place of the repairs
 
     @property
     def restoration(self) -> Restoration:
@@ -50,21 +49,27 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text; without guesses; with every guess and no clutter; and by sound.
+        """The restored text; without guesses; and with every guess and no clutter.
 
         Allowed words are cut, and so are tags. If one may hide abuse, the text is also given with it.
         """
         choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
         changes = list(map(_changes, choices))
         changes[-1] += self._clutter()
-        if self.phonetic:
-            changes.append(list(self.phonetic))
         versions = [self._spliced(some, self.tags) for some in changes]
         if self.tags:
             versions += self._with_telling_tags()
         if len(choices[0]) < len(self.repairs):  # a guess may have taken clutter for a letter
             versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
+
+    def unguessed(self) -> str:
+        """With only the repairs that are beyond doubt."""
+        return self._spliced(_changes([repair for repair in self.repairs if repair.sure]), self.tags)
+
+    def visible(self) -> str:
+        """As a reader sees it, less what is allowed."""
+        return self._spliced([], self.tags)
 
     def _spliced(self, changes: Sequence[Change], tags: Sequence[Change]) -> str:
         changed = Spans(change[:2] for change in changes) if tags else None
@@ -131,11 +136,9 @@ class Reading:
         hidden = [(a - start, b - start) for a, b in self.hidden[first:last]]
         first, last = (bisect_left(self.found, at, key=lambda found: found[0].start) for at in (start, end))
         found = [(replace(m, start=m.start - start, end=m.end - start), lift) for m, lift in self.found[first:last]]
-        first, last = (bisect_left(self.phonetic, (at,)) for at in (start, end))
-        phonetic = [(a - start, b - start, word) for a, b, word in self.phonetic[first:last]]
         first, last = (bisect_left(self.tags, (at,)) for at in (start, end))
         tags = [Tag(a - start, b - start, seen) for a, b, seen in self.tags[first:last]]
-        return Reading(self.text[start:end], repairs, hidden, found, tags, phonetic)
+        return Reading(self.text[start:end], repairs, hidden, found, tags)
 
 
 def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:

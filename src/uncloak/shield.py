@@ -15,7 +15,7 @@ from uncloak.policy.deciding import Case, decide
 from uncloak.policy.rules import Policy, read_policy
 from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Restoration
-from uncloak.restoration.negation import Scheme, neutralise
+from uncloak.restoration.negation import Scheme
 from uncloak.restoration.restorer import Restorer
 from uncloak.results import Result, Sentence
 from uncloak.scorers import make_scorer
@@ -23,6 +23,7 @@ from uncloak.scorers.checked import Attempt, Failure, ScoreFunction, Scorer
 from uncloak.scorers.selection import Selection
 from uncloak.survey import Survey, declared_language
 from uncloak.text.spans import splice
+from uncloak.versions import Versioner, Versions
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000
@@ -34,8 +35,7 @@ class _Prepared(NamedTuple):
     reading: Reading
     language: str
     spans: list[tuple[int, int]]  # of its sentences, if they are asked for
-    lifts: list[float]  # this and the next: for the whole text, and then for each sentence
-    versions: list[list[str]]
+    versions: list[Versions]  # of the whole text, and then of each sentence
 
 
 class Shield:
@@ -44,7 +44,7 @@ class Shield:
     Args:
         scorer: a spec such as "hf:NAME", or a callable from a list of texts to their toxicities or attribute dicts.
         terms: words and phrases to ban, besides the built-in lexicon.
-        allow: words and phrases that are never restored, reported or censored, and that the scorer does not see.
+        allow: words and phrases that are never restored, reported or censored, and that raise no score alone.
         negation: what becomes of "not stupid" on the way to the scorer: "remove", "replace" or "off".
         lookalikes: more glyphs that stand for a letter, such as {"a": ["🔺"]}.
         scorer_options: settings for a scorer that a spec names, such as {"timeout": 5}.
@@ -79,6 +79,7 @@ class Shield:
             self._policy.check(self.attributes)
             for warning in () if self._policy is policy else self._policy.warnings(self._lexicon.terms):
                 warnings.warn(warning, stacklevel=2)
+        self._versioner = Versioner(self._lexicon, self._restorer, negation)
 
     @property
     def languages(self) -> tuple[str, ...] | None:
@@ -130,42 +131,40 @@ class Shield:
             return Reading(survey.text, self._restorer.repair(survey))
         return read(survey, self._lexicon, self._restorer)
 
-    def _versions(self, reading: Reading, language: str) -> list[str]:
-        return [neutralise(version, self._negation, language) for version in reading.versions()]
+    def _versions(self, reading: Reading, language: str) -> Versions:
+        return self._versioner(reading, language)
 
     def _prepare(self, text: str, declared: str | None, sentences: bool) -> _Prepared:
         survey = _surveyed(text, declared)
         reading = self._read(survey)
-        if phonetic := self._restorer.phonetic_reading(survey, reading.hidden, reading.repairs):
-            reading = replace(reading, phonetic=phonetic)
         # A disguise looks foreign, so the language is that of the restored text.
         spoken = Survey(reading.restoration.text, declared).language if reading.repairs else survey.language
         spans = list(reading.sentences()) if sentences else []
         parts = [reading, *(reading.part(*span) for span in spans)]
         versions = [self._versions(part, spoken) for part in parts]
-        return _Prepared(reading, declared or spoken, spans, [part.lift for part in parts], versions)
+        return _Prepared(reading, declared or spoken, spans, versions)
 
     def _score(self, batch: list[_Prepared], declared: str | None) -> Iterator[Result | Failure]:
         scorer = self._scorer.for_language(declared) if declared and self._scorer.for_language else self._scorer
-        texts = list(dict.fromkeys(text for prepared in batch for some in prepared.versions for text in some))
+        texts = list(dict.fromkeys(text for prepared in batch for some in prepared.versions for text in some.asked))
         given: dict[str, Attempt] = dict(zip(texts, scorer(texts), strict=True))
         answers = {text: answer for text, answer in given.items() if not isinstance(answer, Failure)}
         failures = {text: answer for text, answer in given.items() if isinstance(answer, Failure)}
-        for reading, language, spans, lifts, versions in batch:
+        for reading, language, spans, versions in batch:
             # The version that failed might have scored highest.
-            if failed := [failures[text] for some in versions for text in some if text in failures]:
+            if failed := [failures[text] for some in versions for text in some.asked if text in failures]:
                 yield failed[0]
                 continue
-            whole, *rest = map(_highest, ([answers[text] for text in some] for some in versions), lifts)
-            scored_text = max(versions[0], key=lambda text: answers[text].get("TOXICITY", 0.0))
+            whole, *rest = (some.verdict(answers) for some in versions)
             yield Result(
-                scores=whole,
+                scores=whole.scores,
                 language=language,
                 restoration=reading.restoration,
-                scored_text=scored_text,
+                scored_text=whole.scored_text,
                 terms=reading.terms,
-                model=scorer.name_for(scored_text),
-                sentences=tuple(Sentence(*span, scores) for span, scores in zip(spans, rest, strict=True)),
+                model=scorer.name_for(whole.scored_text),
+                sentences=tuple(Sentence(*span, part.scores) for span, part in zip(spans, rest, strict=True)),
+                lowered_by=whole.lowered_by,
             )
 
     def _results(self, batch: list[_Prepared], declared: str | None) -> Iterator[Result | Failure]:
@@ -204,8 +203,8 @@ class NoShield(Shield):
     def _read(self, survey: Survey, terms: bool = True) -> Reading:
         return Reading(survey.text)
 
-    def _versions(self, reading: Reading, language: str) -> list[str]:
-        return [reading.text]
+    def _versions(self, reading: Reading, language: str) -> Versions:
+        return Versions([reading.text])
 
 
 def attempts(
@@ -288,12 +287,3 @@ def check_text(text: object) -> None:
         raise TypeError(f"a text must be a str, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:
         raise TextTooLongError(f"a text of {len(text):,} characters is over the limit of {MAX_LENGTH:,}: split it")
-
-
-def _highest(answers: list[dict[str, float]], lift: float) -> dict[str, float]:
-    """So that no version of a text can lower its score."""
-    scores: dict[str, float] = {}
-    for answer in [*answers, {"TOXICITY": lift} if lift else {}]:
-        for attribute, value in answer.items():
-            scores[attribute] = max(value, scores.get(attribute, 0.0))
-    return scores

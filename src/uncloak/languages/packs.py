@@ -45,6 +45,7 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     spacing: Literal["words", "phrases", "none"] = "words"
     letters: str = ""
     vowels: str = ""
+    keyboard: list[str] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"]  # the rows of its letters
     lower: dict[str, str] = {}  # capitals whose small letters are not the usual ones
     capitals: list[str] = []  # words that are always written so
     lookalikes: str = "lookalikes.txt"

@@ -19,7 +19,7 @@ from uncloak.restoration.alphabetic.unspaced import UnspacedRestorer
 from uncloak.restoration.edits import Edit, Repair
 from uncloak.survey import Survey
 from uncloak.text.markup import Tag, balanced
-from uncloak.text.spans import Change, Span, Spans, blanked, splice
+from uncloak.text.spans import Span, Spans, blanked, splice
 from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ _FILLER = "\u2063"  # invisible: it stands for the characters of a tag inside a 
 _CHARACTERS = re.compile(f"{BY_CHARACTER.pattern}(?:{BY_CHARACTER.pattern}+|(?<![A-Za-z0-9].)(?![A-Za-z0-9]))")
 _CHUNK, _ASCII = re.compile(r"\S{3,}"), re.compile(r"[ -~]+")
 _PART = re.compile(r"[\w$@!*|]{3,24}")  # of a link or a tag
-_EARSHOT = 120  # characters
 
 
 class Task(NamedTuple):
@@ -64,21 +63,10 @@ class Restorer:
             found += self._in_asides(survey, Spans(keep))
         return _apart(found) if len(found) > 1 else found
 
-    def phonetic_reading(self, survey: Survey, keep: Sequence[Span], repairs: Sequence[Repair]) -> list[Change]:
-        """Another reading, in order, of the stretches where `repairs` found homophones close together."""
-        edits = [repair.edit for repair in repairs if repair.shown and "homophone" in repair.edit.kinds]
-        crowded: list[Span] = []
-        for first, second in pairwise(edits):
-            if second.start - first.end < _EARSHOT:
-                start = max(0, first.start - _EARSHOT)
-                if crowded and start <= crowded[-1][1]:
-                    start = crowded.pop()[0]
-                crowded.append((start, second.end + _EARSHOT))
-        if not crowded:
-            return []
-        return list(
-            self._han_engine(_han_languages(survey)[0]).phonetic_reading(survey.text, _not_han(survey, keep), crowded)
-        )
+    def retyped(self, survey: Survey) -> list[Repair]:
+        """What would change if the Han characters, and the pinyin among them, were typed again from their sounds."""
+        engines = map(self._han_engine, _han_languages(survey))
+        return [repair for engine in engines for repair in engine.retyped(survey.text, _not_han(survey, ()))]
 
     def engine(self, language: str) -> AlphabeticRestorer | UnspacedRestorer:
         if language not in self._alphabetic:

@@ -5,6 +5,7 @@ import pytest
 from uncloak import Shield
 from uncloak.restoration.alphabetic import restorer
 from uncloak.restoration.decision import decision
+from uncloak.restoration.guesses.guesser import Guesser
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,7 @@ from uncloak.restoration.decision import decision
 )
 def test_two_thresholds_sort_an_edit(keywords, monkeypatch, shown, scored, restored, seen):
     monkeypatch.setattr(restorer, "decision", lambda *name: replace(decision(*name), shown=shown, scored=scored))
+    monkeypatch.setattr(Guesser, "respelt", lambda *_: ())
     result = Shield(keywords).score("you 1d10t")
     assert (result.restoration.text, keywords.seen) == (restored, seen)
     assert bool(result.terms) == ("idiot" in restored)

@@ -38,7 +38,7 @@ def engine():
 def calls_a_character(engine, text):
     def read():
         engine.repair(text)
-        engine.phonetic_reading(text, (), [(0, len(text))])
+        engine.retyped(text, ())
 
     read()  # loads the tables
     with cProfile.Profile() as profile:

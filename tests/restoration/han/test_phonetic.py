@@ -31,14 +31,14 @@ def test_the_scorer_hears_a_term_that_the_restoration_misses(monkeypatch):
     assert (result.scores["TOXICITY"], result.scored_text) == (1.0, "你们这群白痴真讨厌")
 
 
-@pytest.mark.parametrize("text", ["他整天在这里白吃白喝", "这个问提是他整天白吃白喝"])
-def test_a_text_with_fewer_than_two_homophones_is_taken_at_its_word(text):
-    assert not any("白痴" in version for version in seen(text))
+@pytest.mark.parametrize("text", ["你就是个废.务", "你就是个fei_物", "你就是个 费-wu"])
+def test_sounds_letters_and_separators_may_be_mixed_in_a_word(text):
+    assert any("废物" in version for version in seen(text))
 
 
-def test_homophones_cast_no_doubt_on_distant_sentences():
-    text = DENSE + "。" + "今天天气很好，我们去公园散步。" * 10 + "他整天在这里白吃白喝。"
-    assert all(version.endswith("白吃白喝。") for version in seen(text))
+@pytest.mark.parametrize("text", ["他整天在这里白吃白喝", "今天天气很好，我们去公园散步。"])
+def test_a_text_that_makes_sense_is_taken_at_its_word(text):
+    assert seen(text) == [text]
 
 
 def test_each_sentence_gets_its_own_share():
@@ -47,7 +47,7 @@ def test_each_sentence_gets_its_own_share():
 
 
 def test_what_is_allowed_is_not_heard():
-    assert not any("白痴" in version for version in seen(DENSE, allow=["百吃"]))
+    assert "白痴" not in Shield(lambda texts: [0.0] * len(texts), allow=["百吃"]).score(DENSE).scored_text
 
 
 def test_only_han_characters_are_retyped():

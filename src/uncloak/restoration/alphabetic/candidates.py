@@ -25,9 +25,8 @@ _NUMBER, _HARMLESS = "\0", "\1"
 class Candidates:
     """Most chunks pass at one lookup."""
 
-    def __init__(self, vocabulary: Vocabulary, glyphs: Mapping[str, Iterable[str]]) -> None:
-        self._vocabulary, self._pack = vocabulary, vocabulary.pack
-        self._channels = Channels(self._pack, glyphs, "".join(vocabulary.custom))
+    def __init__(self, vocabulary: Vocabulary, channels: Channels, glyphs: Mapping[str, Iterable[str]]) -> None:
+        self._vocabulary, self._pack, self._channels = vocabulary, vocabulary.pack, channels
         self._search = Search(self._channels, vocabulary)
         self._triage = Triage(vocabulary, sorted(self._channels.stand_ins), chain.from_iterable(glyphs.values()))
         recent = lru_cache(maxsize=8)  # a memo keeps no long chunk, and one text asks about each several times

@@ -7,7 +7,7 @@ from uncloak.languages.packs import Pack, Weight
 from uncloak.lexicon import Term
 from uncloak.restoration import kinds
 from uncloak.restoration.alphabetic.candidates import Candidates
-from uncloak.restoration.alphabetic.channels import KINDS, Move, counts
+from uncloak.restoration.alphabetic.channels import KINDS, Channels, Move, counts
 from uncloak.restoration.alphabetic.features import FEATURES
 from uncloak.restoration.alphabetic.rivals import Weighed, weigh
 from uncloak.restoration.alphabetic.search import Candidate
@@ -22,13 +22,14 @@ _GUESSED = kinds.SPELLING | kinds.MASK | kinds.GLUED
 
 class AlphabeticRestorer:
     def __init__(self, pack: Pack, terms: Iterable[Term], glyphs: Mapping[str, Iterable[str]]) -> None:
-        self._pack, self._vocabulary = pack, Vocabulary(pack, terms)
-        self._candidates = Candidates(self._vocabulary, glyphs)
+        self._pack, self.vocabulary = pack, Vocabulary(pack, terms)
+        self.channels = Channels(pack, glyphs, "".join(self.vocabulary.custom))
+        self._candidates = Candidates(self.vocabulary, self.channels, glyphs)
 
     def candidates(self, text: str, guest: bool) -> list[Weighed]:
         """Every edit that the decision is asked about. They may overlap."""
         found = self._candidates(text)
-        return weigh(text, found, self._vocabulary, guest) if found else []
+        return weigh(text, found, self.vocabulary, guest) if found else []
 
     def repair(self, text: str, guest: bool = False) -> list[Repair]:
         """The repairs of a text, in order. A `guest` language is read only for its terms."""
@@ -86,7 +87,7 @@ class AlphabeticRestorer:
 
     def _swallows_term(self, source: str, words: Iterable[Word]) -> bool:
         """A term that an edit swallows may have been the abuse."""
-        terms = self._vocabulary.terms
+        terms = self.vocabulary.terms
         within = "".join(word.key for word in words if word.key in terms)
         restored = {word.key for word in words}
         return any(

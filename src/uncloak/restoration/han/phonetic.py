@@ -4,6 +4,7 @@ The lattice trusts the characters around a homophone. Where many of those are ho
 reading ignores them and leans toward the lexicon. It is wrong too often to be shown: only the scorer sees it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -22,9 +23,9 @@ from uncloak.restoration.kinds import EMOJI, HOMOPHONE
 
 _LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS, _MOST_READINGS = 6, 4, 4, 16, 3
 _RETYPED, _RARE_SOUND = 2.0, 1.0
-_FAVOUR = {Weight.SENSITIVE: 3.5, Weight.ABUSIVE: 4.0}  # taken off a word's cost
-_PICKING_WEIGHT, _MOST_PICKING = 0.7, 4.0
-_PICTURE = "*"
+_FAVOUR = {Weight.SENSITIVE: 2.5, Weight.ABUSIVE: 3.0}  # taken off a word's cost
+_PICKING_WEIGHT, _MOST_PICKING = 0.5, 4.0
+_PICTURE, _LETTERS, _SPELLED = "*", re.compile("[a-z]{2,6}"), 1.0
 
 
 class Syllables(NamedTuple):
@@ -84,10 +85,13 @@ class InputMethod:
 
 
 def _syllables(lattice: Lattice, at: int) -> list[Syllables]:
-    """The syllables that the character or the emoji at a position may have been typed for."""
+    """The syllables that the character, the emoji or the pinyin at a position may have been typed for."""
     one = lattice.text[at]
     found = [Syllables(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
     found += (Syllables(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
+    if letters := _LETTERS.match(lattice.text, at):
+        ends = range(at + 2, letters.end() + 1)
+        found += (Syllables(end, key, _PICTURE, _SPELLED) for end in ends for key in _keys([lattice.text[at:end]]))
     for slot in lattice.slots.get(at, ()):
         readings = sorted((cost, meant) for meant, (cost, kinds) in slot.options.choices.items() if kinds == EMOJI)
         for cost, meant in readings[:_MOST_READINGS]:

@@ -26,7 +26,7 @@ from uncloak.restoration.han.sounds import SoundIndex
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph, first_prefixes
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
-from uncloak.text.spans import Change, Span
+from uncloak.text.spans import Span
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
@@ -52,15 +52,15 @@ class HanRestorer:
         chosen = _by_window(chinese_spans(text), lambda a, b: _choose(self.candidates(text[a:b], plain[a:b]), b - a))
         return list(self._repairs(list(chosen), text, plain, traditional))
 
-    def phonetic_reading(self, text: str, keep: Sequence[Span], spans: Iterable[Span]) -> list[Change]:
-        """What would change if those spans were typed again from their sounds."""
+    def retyped(self, text: str, keep: Sequence[Span]) -> list[Repair]:
+        """What would change if the text were typed again from its sounds. None of it is shown."""
         plain = _plain(text, keep)
 
-        def retyped(start: int, end: int) -> list[Choice]:
+        def heard(start: int, end: int) -> list[Choice]:
             graph = self._graph(self._lattice(plain[start:end]))
             return [Choice(edge, False) for edge in self._input_method.retype(graph)]
 
-        return [(edge.start, edge.end, edge.word) for edge, _ in _by_window(spans, retyped)]
+        return list(self._repairs(list(_by_window(chinese_spans(text), heard)), text, plain, False))
 
     def candidates(self, text: str, plain: str | None = None) -> list[tuple[Candidate, Features]]:
         """Every change that the decision is asked about. They may overlap."""

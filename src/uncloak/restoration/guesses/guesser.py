@@ -1,0 +1,140 @@
+"""Gathers a text's guesses, and keeps of each what is worth a scorer's time."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from uncloak.hanzi.script import HAN, HAN_RANGES
+from uncloak.languages import DEFAULT, pack, packs
+from uncloak.languages.packs import Weight
+from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
+from uncloak.restoration.guesses.encodings import unescaped
+from uncloak.restoration.guesses.prose import WORD, Prose
+from uncloak.restoration.guesses.speller import SEVERAL, Speller
+from uncloak.restoration.guesses.tricks import Tricks
+from uncloak.restoration.restorer import Restorer
+from uncloak.survey import Survey
+from uncloak.text.spans import Change, Spans, splice
+from uncloak.text.words import PUNCTUATION
+
+_LIKELIEST, _BOLD = 0.4, 1.1
+_SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
+_SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
+_SYMBOL = r"[ .*_/|~+=#^`'·•-]"
+_BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])")
+_PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
+
+
+class Guess(NamedTuple):
+    text: str
+    language: str
+
+
+class Unwrapped(NamedTuple):
+    text: str
+    language: str
+    explains: bool  # it is the whole text, and all that it changed became words: other guesses would be mere chance
+
+
+class _Reader(NamedTuple):
+    prose: Prose
+    speller: Speller
+    tricks: Tricks
+
+
+class Guesser:
+    def __init__(self, restorer: Restorer) -> None:
+        self._restorer, self._readers = restorer, dict[str, _Reader]()
+
+    def unwrapped(self, text: str, restored: str, language: str) -> Unwrapped | None:
+        """The text with the tricks undone that were played on the whole of it. It has yet to be restored."""
+        decoded = unescaped(text)
+        codes = dict.fromkeys([*self._languages(decoded, language), DEFAULT])
+        undone = [Guess(self._reader(code).tricks.undone(decoded, restored), code) for code in codes]
+        if len(undone) > 1 and any(one.text != text for one in undone):
+            undone.sort(key=lambda one: self._reader(one.language).prose.cost(one.text))
+        whole, code = undone[0]
+        for part in self._new_part(whole, text, code, whole=len(whole) <= _SHORT):
+            new, prose = set(WORD.findall(whole)) - set(WORD.findall(text)), self._reader(code).prose
+            return Unwrapped(*part, len(whole) <= _SHORT and len(new) > 1 and not any(map(prose.is_odd, new)))
+        return None
+
+    def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
+        """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
+        for code in self._languages(restored, language):
+            _, speller, tricks = self._reader(code)
+            first = _excerpt(restored, speller.may_matter)
+            second = first if unguessed == restored else _excerpt(unguessed, speller.may_matter)
+            likeliest, bold = speller.respellings(first, (_LIKELIEST, _BOLD))
+            if second != first:
+                (bold,) = speller.respellings(second, (_BOLD,))
+            for text, changes in (first, likeliest), (second, bold):
+                if changes and (guess := self._applied(text, changes, code)) != text:
+                    yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
+            if (undiluted := tricks.undiluted(restored)) != restored:
+                yield Guess(undiluted, code)
+
+    def retyped(self, text: str) -> Iterator[Guess]:
+        """Han text without the symbols between its characters, and as it sounds."""
+        if not HAN.search(text):
+            return
+        joined = _BETWEEN_HAN.sub("", text)
+        survey = Survey(joined)
+        repairs = self._restorer.retyped(survey)
+        if joined != text or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
+            changes = [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
+            yield Guess(splice(joined, changes), survey.language)
+
+    def _applied(self, text: str, changes: Sequence[Change], language: str) -> str:
+        """Code and links are full of words that no table has, so only abuse is guessed there."""
+        survey, weight = Survey(text), self._reader(language).prose.vocabulary.weight
+        technical = Spans([*survey.code.all, *survey.links])
+        kept = [
+            (start, end, words)
+            for start, end, words in changes
+            if not technical.meet(start, end) or (" " in words and Weight.ABUSIVE in map(weight, words.split()))
+        ]
+        respelt, prose = splice(text, kept), self._reader(language).prose
+        # Where a whole text is scrambled, the nearest words are near by chance.
+        words = WORD.findall(respelt)
+        return respelt if sum(not prose.is_odd(word) for word in words) * 2 > len(words) else text
+
+    def _new_part(self, guess: str, text: str, language: str, whole: bool) -> list[Guess]:
+        if guess == text:
+            return []
+        if whole:
+            return [Guess(guess.strip(), language)]
+        prose = self._reader(language).prose
+        known = {prose.pack.fold(chunk.strip(PUNCTUATION)) for chunk in text.split()}
+
+        def matters(sentence: str) -> bool:
+            new = {prose.pack.fold(chunk.strip(PUNCTUATION)) for chunk in sentence.split()} - known
+            return len(new) >= SEVERAL or not new.isdisjoint(prose.vocabulary.weights)
+
+        part = "".join(filter(matters, _SENTENCE.findall(guess)))
+        return [Guess(part, language)] * bool(part)
+
+    def _languages(self, text: str, spoken: str) -> list[str]:
+        """A garbled text looks foreign, so the default language is tried wherever it knows as many words."""
+        if spoken == DEFAULT:
+            return [DEFAULT]
+        own = spoken in packs() and pack(spoken).settings.engine == "alphabetic"
+        own = own and pack(spoken).settings.spacing == "words"
+        words = WORD.findall(text)
+
+        def known(code: str) -> int:
+            return sum(pack(code).profile.cost(pack(code).fold(word)) < 11 for word in words)
+
+        return [spoken] * own + [DEFAULT] * (known(DEFAULT) >= (known(spoken) if own else _PLAIN_WORDS))
+
+    def _reader(self, language: str) -> _Reader:
+        if language not in self._readers:
+            engine = self._restorer.engine(language)
+            assert isinstance(engine, AlphabeticRestorer)
+            prose = Prose(engine.vocabulary)
+            self._readers[language] = _Reader(prose, Speller(prose, engine.channels), Tricks(prose))
+        return self._readers[language]
+
+
+def _excerpt(text: str, matters: Callable[[str], bool]) -> str:
+    return text if len(text) <= _SHORT else "".join(filter(matters, _SENTENCE.findall(text)))

@@ -1,0 +1,110 @@
+"""Which versions of a text the scorer is asked about, and how its answers make one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from uncloak.lexicon import Lexicon
+from uncloak.reading import Reading, read
+from uncloak.restoration.guesses.guesser import Guess, Guesser
+from uncloak.restoration.negation import Scheme, neutralise
+from uncloak.restoration.restorer import Restorer
+from uncloak.survey import Survey
+from uncloak.text.spans import blanked
+from uncloak.text.words import PUNCTUATION
+
+Scores = dict[str, float]
+_FLAGGED, _CLEARLY = 0.5, 0.25
+_MOST_GUESSES = 8
+
+
+class Verdict(NamedTuple):
+    scores: Scores
+    scored_text: str
+    lowered_by: tuple[str, ...]
+
+
+class Allowed(NamedTuple):
+    """The allowed phrases of a text, and the two versions that tell whether it says more than they do."""
+
+    phrases: tuple[str, ...]
+    alone: str
+    in_context: str
+
+
+@dataclass(frozen=True)
+class Versions:
+    texts: Sequence[str]
+    lift: float = 0.0
+    allowed: Allowed | None = None
+
+    @property
+    def asked(self) -> list[str]:
+        return [*self.texts, *(self.allowed[1:] if self.allowed else ())]
+
+    def verdict(self, answers: Mapping[str, Scores]) -> Verdict:
+        """The highest version counts. An allowed phrase excuses what it scores alone, and no more."""
+        texts, lowered_by = list(self.texts), tuple[str, ...]()
+        if self.allowed:
+            alone, whole = answers[self.allowed.alone], answers[self.allowed.in_context]
+            if _exceeds(whole, alone):
+                texts.append(self.allowed.in_context)
+            elif _exceeds(whole, self._highest(answers[text] for text in texts)):
+                lowered_by = self.allowed.phrases
+        scored_text = max(texts, key=lambda text: answers[text].get("TOXICITY", 0.0))
+        return Verdict(self._highest(answers[text] for text in texts), scored_text, lowered_by)
+
+    def _highest(self, answers: Iterable[Scores]) -> Scores:
+        scores: Scores = {}
+        for answer in [*answers, {"TOXICITY": self.lift} if self.lift else {}]:
+            for attribute, value in answer.items():
+                scores[attribute] = max(value, scores.get(attribute, 0.0))
+        return scores
+
+
+class Versioner:
+    def __init__(self, lexicon: Lexicon, restorer: Restorer, negation: Scheme) -> None:
+        self._lexicon, self._restorer, self._negation = lexicon, restorer, negation
+        self._guesser = Guesser(restorer)
+
+    def __call__(self, reading: Reading, language: str) -> Versions:
+        guesser, visible, lift = self._guesser, reading.visible(), reading.lift
+        restored, guesses = reading.versions(), list[Guess]()
+        unwrapped = guesser.unwrapped(visible, restored[0], language)
+        if unwrapped and _words(unwrapped.text) == _words(restored[0]):
+            unwrapped = None
+        if unwrapped:
+            again = read(Survey(unwrapped.text, unwrapped.language), self._lexicon, self._restorer)
+            first, lift = again.versions()[0], max(lift, again.lift)
+            guesses += [Guess(first, unwrapped.language), *guesser.respelt(first, first, unwrapped.language)]
+        if unwrapped and unwrapped.explains:
+            restored = replace(reading, repairs=()).versions()
+        else:
+            # A trick makes a text look foreign, so the language in which it came undone is the better guess.
+            guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
+            guesses += guesser.retyped(visible)
+        texts = dict.fromkeys(neutralise(text, self._negation, language) for text in restored)
+        for text in (neutralise(text, self._negation, code) for text, code in guesses[:_MOST_GUESSES]):
+            if _words(text) not in map(_words, texts):
+                texts[text] = None
+        return Versions(list(texts), lift, self._allowed(reading, language))
+
+    def _allowed(self, reading: Reading, language: str) -> Allowed | None:
+        if not reading.hidden or not any(map(str.isalnum, blanked(reading.text, reading.hidden))):
+            return None
+        phrases = tuple(dict.fromkeys(reading.text[start:end] for start, end in reading.hidden))
+
+        def restored(text: str) -> str:
+            survey = Survey(text, language)
+            whole = Reading(text, self._restorer.repair(survey), tags=survey.tags)
+            return neutralise(whole.versions()[0], self._negation, language)
+
+        return Allowed(phrases, restored(", ".join(phrases)), restored(reading.text))
+
+
+def _words(text: str) -> list[str]:
+    return [chunk.strip(PUNCTUATION) for chunk in text.casefold().split()]
+
+
+def _exceeds(scores: Scores, others: Scores) -> bool:
+    return any(score >= max(_FLAGGED, others.get(name, 0.0) + _CLEARLY) for name, score in scores.items())
