@@ -41,6 +41,7 @@ class Model:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.card = Card.read(folder)
+        self._held: tuple[Tokens, Any] | None = None
 
     def __call__(self, texts: list[str], languages: Sequence[str | None] | None = None) -> list[dict[str, float]]:
         """`languages` has a code for each text. One that the model does not declare, or None, gets default curves."""
@@ -77,8 +78,9 @@ class Model:
         return self._loaded()[0]
 
     def _loaded(self) -> tuple[Tokens, Any]:
-        with _LOADING:
-            return _load(self.folder, self.card.version, self.card.window, self.card.language)
+        with _LOADING:  # the shared cache is small, so a model that is in use keeps its own hold
+            self._held = self._held or _load(self.folder, self.card.version, self.card.window, self.card.language)
+            return self._held
 
     def window_logits(self, texts: Sequence[Sequence[Sequence[int]]]) -> NDArray[np.float32]:
         """The same, for texts that are cut into windows of token ids already."""

@@ -49,7 +49,7 @@ class Router:
             partial(self._score, declared),
             partial(self._name, declared),
             languages=tuple(sorted({language for model in models for language in model.card.languages})),
-            attributes=tuple(self._given.card.calibration),
+            attributes=tuple(dict.fromkeys(name for model in models for name in model.card.calibration)),
             for_language=self.scorer,
         )
 
