@@ -27,7 +27,7 @@ from uncloak.evaluation.sides import SHIELDED, SIDES
 from uncloak.scorers import make_scorer
 from uncloak.shield import bare
 
-SIZES = {"builtin": (50, 20), "hf:unitary/toxic-bert": (15, 5)}  # texts for the search, and for the tricks
+SIZES = {"builtin": (50, 15), "hf:unitary/toxic-bert": (12, 4)}  # texts for the search, and for the tricks
 LENGTHS, BUDGET = range(15, 61), 200
 # Over a whole text, these make so many tokens that they would take most of the time.
 LONG = ("percent", "entities", "escapes", "shortcodes", "colours")

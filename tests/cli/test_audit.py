@@ -58,7 +58,8 @@ def test_a_keyword_scorer_is_fooled_bare_and_not_behind_the_shield(audit):
 
 
 def test_the_same_seed_gives_the_same_results(audit):
-    runs = [audit(ABUSE[:1], "--variants", 1, "--seed", seed)[2] for seed in (1, 1, 2)]
+    attacks = ["--attack", "obfuscation-50,mask,colours,filler,adaptive-20,search"]
+    runs = [audit([*ABUSE[:2], "good morning"], *attacks, "--variants", 1, "--seed", seed)[2] for seed in (1, 1, 2)]
     for results in runs:
         del results["seconds_per_text"], results["seed"]
     assert runs[0] == runs[1] != runs[2]

@@ -65,6 +65,8 @@ def shipped(tmp_path_factory):
 @pytest.fixture
 def train(cli, jsonl, tmp_path, shipped, monkeypatch):
     monkeypatch.setattr(routing, "PACKS", shipped)
+    cases = finetune.suite.cases
+    monkeypatch.setattr(finetune.suite, "cases", lambda *given: cases(*given)[::9])
 
     def run(rows, *flags):
         status, _, err = cli(
@@ -91,7 +93,6 @@ def test_rows_in_every_language_that_shares_a_model_train_it(train):
 @pytest.mark.parametrize(("fewest", "anew"), [(4, ["pt"]), (5, [])])
 def test_only_the_taught_language_is_calibrated_anew_and_only_on_enough_rows(train, monkeypatch, fewest, anew):
     monkeypatch.setattr(finetune, "_FEWEST_TO_CALIBRATE", fewest)
-    monkeypatch.setattr(finetune.suite, "cases", lambda *_: [])
     card = Card.read(train(rows("pt", 24), "--language", "pt-BR")[0])
     assert [code for code in SHARING if card.calibration_by_language[code] != CURVES] == anew
 
