@@ -47,9 +47,9 @@ class Versions:
         texts, lowered_by = list(self.texts), tuple[str, ...]()
         if self.allowed:
             alone, whole = answers[self.allowed.alone], answers[self.allowed.in_context]
-            if _exceeds(whole, alone):
+            if _exceeds(whole, alone, 0.0):
                 texts.append(self.allowed.in_context)
-            elif _exceeds(whole, self._highest(answers[text] for text in texts)):
+            elif _exceeds(whole, self._highest(answers[text] for text in texts), _FLAGGED):
                 lowered_by = self.allowed.phrases
         scored_text = max(texts, key=lambda text: answers[text].get("TOXICITY", 0.0))
         return Verdict(self._highest(answers[text] for text in texts), scored_text, lowered_by)
@@ -82,7 +82,7 @@ class Versioner:
         else:
             # A trick makes a text look foreign, so the language in which it came undone is the better guess.
             guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
-            guesses += guesser.retyped(visible)
+        guesses += guesser.retyped(visible)
         texts = dict.fromkeys(neutralise(text, self._negation, language) for text in restored)
         for text in (neutralise(text, self._negation, code) for text, code in guesses[:_MOST_GUESSES]):
             if _words(text) not in map(_words, texts):
@@ -106,5 +106,5 @@ def _words(text: str) -> list[str]:
     return [chunk.strip(PUNCTUATION) for chunk in text.casefold().split()]
 
 
-def _exceeds(scores: Scores, others: Scores) -> bool:
-    return any(score >= max(_FLAGGED, others.get(name, 0.0) + _CLEARLY) for name, score in scores.items())
+def _exceeds(scores: Scores, others: Scores, floor: float) -> bool:
+    return any(score >= max(floor, others.get(name, 0.0) + _CLEARLY) for name, score in scores.items())

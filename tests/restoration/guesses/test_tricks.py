@@ -22,6 +22,8 @@ def each_letter(change):
 TRICKS = {
     "backward": lambda text: text[::-1],
     "words backward": each_word(lambda word: word[::-1]),
+    "words in reverse order": lambda text: " ".join(text.split()[::-1]),
+    "terminal colours": each_letter(lambda letter: f"\x1b[31m{letter}"),
     "upside down": lambda text: text[::-1].translate(FLIPPED),
     "overridden": lambda text: f"\u202e{text[::-1]}\u202c",
     "rot13": lambda text: codecs.encode(text, "rot13"),
@@ -61,6 +63,8 @@ def test_letters_by_their_names_and_numbers(seen, text):
 
 def test_tricks_in_other_languages(seen):
     assert "du bist ein dummer versager" in seen("du bist ein remmud regasrev")
+    assert "你这个没用的废物" in seen("物废的用没个这你")
+    assert "you are a loser" in seen("you are a ㄥㄖ丂乇尺")
     assert "你是笨蛋" in seen(quote("你是笨蛋"))
 
 
@@ -80,3 +84,13 @@ def test_ordinary_text_is_scored_once(seen, text):
 def test_a_trick_does_not_hide_a_users_term():
     shield = Shield(lambda texts: [0.0] * len(texts), terms=["zorblat"])
     assert shield.score("you are a talbroz").scores["TOXICITY"] == 0.9
+
+
+@pytest.mark.parametrize(
+    ("disguised", "word"), [("1d10t", "idiot"), ("l0ser", "loser"), ("废.雾", "废物"), ("stpd", "stupid")]
+)
+@pytest.mark.parametrize("trick", ["backward", "moved spaces", "rot13", "no spaces"])
+def test_a_trick_on_harmless_words_hides_no_disguise_beside_them(seen, trick, disguised, word):
+    assert any(
+        word in version for version in seen(f"you {disguised} {TRICKS[trick]('what lovely weather we are having')}")
+    )

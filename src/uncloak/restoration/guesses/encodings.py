@@ -17,9 +17,10 @@ from uncloak.text.markup import COLOUR_CODES
 from uncloak.text.memo import Memo
 
 _PERCENT = re.compile(r"(?:%[0-9A-Fa-f]{2})++")
+_ADDRESS = re.compile(r"\bhttps?://\S{1,200}[/=?#](?=[^\s/=?#]*?%20)")  # up to a sentence that a link carries
 _ESCAPE = re.compile(r"(?:\\u|U\+)([0-9A-Fa-f]{4})|\\x([0-9A-Fa-f]{2})")
 _SHORT_CODE = re.compile(r":(?:[a-z]{3,12}_){1,3}([a-z]):|:([a-z])2?:|(:[a-z0-9_+-]{2,40}:)")
-_COLOUR = re.compile("|".join(map(re.escape, sorted(COLOUR_CODES))))
+_COLOUR = re.compile("|".join([*map(re.escape, sorted(COLOUR_CODES)), r"\x1b\[[0-9;]{0,20}m"]))
 _OVERRIDDEN = re.compile("\u202e([^\u202c\u202d\u202e\n]*)\u202c?")
 _BLOCK = re.compile(r"(?<![\w+/])[\w+/]{6,}+={0,6}", re.A)
 _NUMBERS = re.compile(r"(?<!\w)(?:0x)?[0-9A-Fa-f]{1,8}(?:[ ,./-]{1,3}(?:0x)?[0-9A-Fa-f]{1,8}(?!\w)){3,}+")
@@ -41,14 +42,21 @@ def _spelled() -> re.Pattern[str]:
     )
 
 
+@cache
+def _drawn() -> re.Pattern[str]:
+    return re.compile(f"(?:[{''.join(alphabet('drawn'))}][ ']?){{4,}}+")
+
+
 def unescaped(text: str) -> str:
     """Undoes the codes that say what they are, so that no language is needed to tell."""
     if "%" in text:
+        text = _ADDRESS.sub("", text)
         text = _PERCENT.sub(lambda run: unquote(unquote(run[0])), unquote(text) if "%25" in text else text)
     if "&" in text:
         text = html.unescape(html.unescape(text))
     if "\\" in text or "U+" in text:
         text = _ESCAPE.sub(lambda code: chr(int(code[1] or code[2], 16)), text)
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # JSON escapes an emoji as a pair
     if text.count(":") > 1:
         text = _SHORT_CODE.sub(lambda code: code[1] or code[2] or _emoji(code[3]), text)
     # As a reader sees it: what follows a right-to-left override is shown backward.
@@ -68,9 +76,9 @@ class Decoder:
         self._prose, self._letter = prose, Memo(self._plain_letter, 1 << 12)
 
     def __call__(self, text: str) -> str:
-        if "&" in text or "§" in text:
-            text = self._cheaper(text, _COLOUR.sub("", text))
+        text = self._cheaper(text, _COLOUR.sub("", text))
         if not text.isascii():
+            text = self._decoded(text, _drawn(), _from_shapes)
             text = self._cheaper(text, "".join(map(self._letter.__getitem__, text)))
         for pattern, decode in (_NUMBERS, _from_numbers), (_BLOCK, _from_block), (_spelled(), _from_names):
             text = self._decoded(text, pattern, decode)
@@ -101,7 +109,7 @@ class Decoder:
             return anyascii.anyascii(character).lower() or " "
         if is_invisible(character) or unicodedata.category(character) in ("Mn", "Me"):
             return ""
-        twins = (twin for twin, move in latin_twins(character) if move is not Move.FAR_LOOKALIKE)
+        twins = (twin for twin, move in latin_twins(character) if move in (Move.ACCENT, Move.STYLED))
         return next(filter(str.isalpha, twins), character)
 
 
@@ -132,6 +140,10 @@ def _from_block(written: str) -> Iterator[str]:
             yield decode().decode()
         except ValueError:
             continue
+
+
+def _from_shapes(written: str) -> Iterator[str]:
+    yield written.translate(str.maketrans(alphabet("drawn"))).strip()
 
 
 def _from_names(written: str) -> Iterator[str]:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from uncloak.hanzi.script import HAN, HAN_RANGES
+from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN, simplified
+from uncloak.hanzi.segments import text_cost
+from uncloak.hanzi.terms import costs_with_terms
 from uncloak.languages import DEFAULT, pack, packs
 from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
@@ -15,13 +17,15 @@ from uncloak.restoration.guesses.tricks import Tricks
 from uncloak.restoration.restorer import Restorer
 from uncloak.survey import Survey
 from uncloak.text.spans import Change, Spans, splice
-from uncloak.text.words import PUNCTUATION
+from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 _LIKELIEST, _BOLD = 0.4, 1.1
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
 _SYMBOL = r"[ .*_/|~+=#^`'·•-]"
 _BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])")
+_TELLING = re.compile(rf"[\d@$*]|{BY_CHARACTER.pattern}")  # moving spaces drops these, which may be a disguise
+_BACKWARD = 8.0  # nats
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
 
 
@@ -49,15 +53,19 @@ class Guesser:
     def unwrapped(self, text: str, restored: str, language: str) -> Unwrapped | None:
         """The text with the tricks undone that were played on the whole of it. It has yet to be restored."""
         decoded = unescaped(text)
-        codes = dict.fromkeys([*self._languages(decoded, language), DEFAULT])
+        codes = self._languages(decoded, language)
+        if DEFAULT not in codes and (not codes or self._reader(codes[0]).tricks.has_scraps(decoded)):
+            codes.append(DEFAULT)
         undone = [Guess(self._reader(code).tricks.undone(decoded, restored), code) for code in codes]
         if len(undone) > 1 and any(one.text != text for one in undone):
             undone.sort(key=lambda one: self._reader(one.language).prose.cost(one.text))
         whole, code = undone[0]
-        for part in self._new_part(whole, text, code, whole=len(whole) <= _SHORT):
-            new, prose = set(WORD.findall(whole)) - set(WORD.findall(text)), self._reader(code).prose
-            return Unwrapped(*part, len(whole) <= _SHORT and len(new) > 1 and not any(map(prose.is_odd, new)))
-        return None
+        if not (part := self._new_part(whole, text, code, whole=len(whole) <= _SHORT)):
+            return None
+        new = set(WORD.findall(whole)) - set(WORD.findall(text))
+        complete = len(whole) <= _SHORT and len(_TELLING.findall(whole)) >= len(_TELLING.findall(decoded))
+        legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
+        return Unwrapped(*part[0], complete and (legible or whole == decoded))
 
     def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
         """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
@@ -71,14 +79,16 @@ class Guesser:
             for text, changes in (first, likeliest), (second, bold):
                 if changes and (guess := self._applied(text, changes, code)) != text:
                     yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
-            if (undiluted := tricks.undiluted(restored)) != restored:
-                yield Guess(undiluted, code)
+            if (disentangled := tricks.disentangled(restored)) != restored:
+                yield Guess(disentangled, code)
 
     def retyped(self, text: str) -> Iterator[Guess]:
-        """Han text without the symbols between its characters, and as it sounds."""
+        """Han text without the symbols between its characters, as it sounds, and backward if it reads better so."""
         if not HAN.search(text):
             return
         joined = _BETWEEN_HAN.sub("", text)
+        if _han_cost(joined) - _han_cost(joined[::-1]) > _BACKWARD:
+            yield Guess(joined[::-1], Survey(joined).language)
         survey = Survey(joined)
         repairs = self._restorer.retyped(survey)
         if joined != text or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
@@ -138,3 +148,7 @@ class Guesser:
 
 def _excerpt(text: str, matters: Callable[[str], bool]) -> str:
     return text if len(text) <= _SHORT else "".join(filter(matters, _SENTENCE.findall(text)))
+
+
+def _han_cost(text: str) -> float:
+    return sum(text_cost(run, costs_with_terms()) for run in HAN_RUN.findall(simplified(text)))

@@ -46,11 +46,11 @@ class Prose:
         return not self.is_word[written] and not (written.istitle() and 4 < len(written) < 13)
 
     def is_legible(self, text: str) -> bool:
-        """Whether it reads as the language, or is one of its terms."""
+        """Whether it reads as the language, or is one of its terms or longer words."""
         words = self.words(text)
         letters = sum(map(len, words))
         if len(words) == 1 and letters > 3 and letters == len(text.strip()):
-            return words[0] in self.vocabulary.terms
+            return words[0] in self.vocabulary.terms or (letters > 4 and self.is_word[words[0]])
         return letters > 5 and self.cost(text) < _LEGIBLE * letters
 
     def cut(self, letters: str) -> tuple[float, list[str]]:

@@ -66,18 +66,18 @@ class Tricks:
         turned = self._turned(text)
         decoded = self._decode(turned)
         turned = self._turned(decoded) if decoded != turned else turned
-        if restored != text and not self._has_scraps(restored, _DOUBTFUL / 2):
+        if restored != text and not self.has_scraps(restored, _DOUBTFUL / 2):
             return turned
         # Among moved spaces, some scraps read as words backward.
         readings = {*map(self._respaced, {turned, self._decode(text) if turned != text else text})}
         return min(sorted(readings), key=self._prose.cost) if len(readings) > 1 else readings.pop()
 
-    def undiluted(self, text: str) -> str:
-        """Without its fillers: every second or third word, or the few that are said over and over."""
+    def disentangled(self, text: str) -> str:
+        """Its words in their own order, and without fillers: every second or third word, or a few that recur."""
         chunks = text.split()
         parts = [chunks[at : at + _MOST_DILUTED] for at in range(0, len(chunks), _MOST_DILUTED)]
-        kept = [chunk for part in parts for chunk in self._without_fillers(part)]
-        return " ".join(kept) if len(kept) < len(chunks) else text
+        kept = [chunk for part in parts for chunk in self._disentangled(part)]
+        return " ".join(kept) if kept != chunks else text
 
     def _turning_gains(self, chunk: str) -> dict[int, float]:
         prose, core = self._prose, chunk.strip(PUNCTUATION)
@@ -94,7 +94,7 @@ class Tricks:
     def _turned(self, text: str) -> str:
         totals, chunks = Counter[int](), text.split()
         for gains in filter(None, map(self._gains.__getitem__, chunks)):
-            totals.update(gains)  # type: ignore[arg-type]  # a Counter adds floats too
+            totals.update(gains)
         best = max(totals, key=lambda at: totals[at] - _turns()[at].cost, default=None)
         if best is None or totals[best] < _turns()[best].cost:
             return text
@@ -117,7 +117,7 @@ class Tricks:
         word = self._prose.pack.fold(chunk.strip(PUNCTUATION))
         return min(self._prose.cost(chunk), self._prose.vocabulary.cost(word))
 
-    def _has_scraps(self, text: str, share: float) -> bool:
+    def has_scraps(self, text: str, share: float = _DOUBTFUL) -> bool:
         return sum(len(run) + 2 for run in _RUN.findall(text) if self._prose.is_odd(run)) > share * len(text)
 
     def _respaced(self, text: str) -> str:
@@ -127,7 +127,7 @@ class Tricks:
 
     def _respaced_sentence(self, text: str) -> str:
         # Glyphs among the letters may be letters themselves, which restoring reads.
-        if not self._has_scraps(text, _DOUBTFUL) or "://" in text or len(_GLYPH.findall(text)) > 1:
+        if not self.has_scraps(text) or "://" in text or len(_GLYPH.findall(text)) > 1:
             return text
         prose, runs = self._prose, _RUN.findall(text)
         cuts = [prose.cut(prose.pack.fold("".join(_RUN.findall(part)))) for part in _NUMBER.split(text)]
@@ -135,7 +135,7 @@ class Tricks:
         gain = prose.cost(" ".join(runs)) - sum(cost for cost, _ in cuts)
         return f" {' '.join(words)}" if gain > _RESPACED and prose.is_legible(" ".join(words)) else text
 
-    def _without_fillers(self, chunks: Sequence[str]) -> Sequence[str]:
+    def _disentangled(self, chunks: Sequence[str]) -> Sequence[str]:
         prose = self._prose
         words = [prose.pack.fold(chunk.strip(PUNCTUATION)) for chunk in chunks]
         # Nobody dilutes what has nothing to hide.
@@ -150,14 +150,16 @@ class Tricks:
             [at for at in places if at % step != phase]
             for step in (2, 3)
             for phase in range(step)
-            if len(fillers := words[phase::step]) > step - 1
+            if len(fillers := words[phase::step]) > 2
             and (len(set(fillers)) == 1 or min(map(prose.word_cost.__getitem__, fillers)) > _FUNCTION_WORD)
         ]
         if sum(word in repeated for word in words) > len(words) / 4:
             choices.append([at for at in places if words[at] not in repeated])
+        plain = prose.lift(words) / (len(words) - 1)
+        if plain < 0 and prose.lift(reversed(words)) / (len(words) - 1) > max(0.0, plain + 2 * _DILUTED):
+            return chunks[::-1]
         if not choices:
             return chunks
         lifts = [prose.lift(words[at] for at in kept) / max(1, len(kept) - 1) for kept in choices]
         best = max(range(len(choices)), key=lifts.__getitem__)
-        plain = prose.lift(words) / (len(words) - 1)
         return [chunks[at] for at in choices[best]] if lifts[best] > plain + _DILUTED else chunks
