@@ -7,7 +7,6 @@ the packs' own that no decision is fitted on.
 """
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +15,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import uncloak
+from uncloak.training.pack_texts import plain_sentences
 
 PACKS = Path(__file__).parents[1] / "src" / "uncloak" / "languages"
 ATTACKS = {
@@ -87,9 +87,7 @@ def shares() -> dict[str, float]:
 
 
 def _sentences(folder: Path, rng: Random) -> tuple[list[str], list[str]]:
-    lines = [line for path in sorted(folder.glob("written/*.tsv")) for line in path.read_text("utf-8").splitlines()]
-    rows = [(int(rating), text) for rating, _, text in (line.split("\t") for line in lines)]
-    rows = [row for row in rows if zlib.crc32(row[1].encode()) % 5 == 0 and "{" not in row[1] and len(row[1]) < 120]
+    rows = [row for row in plain_sentences(folder, for_the_gate=True) if len(row[1]) < 120]
     rng.shuffle(rows)
     return [text for rating, text in rows if rating < 25], [text for rating, text in rows if rating > 60]
 

@@ -11,6 +11,7 @@ import pytest
 import uncloak
 from uncloak.languages import pack, packs
 from uncloak.languages.packs import REPORTED, Pack
+from uncloak.training.labels import flagged_lines
 
 
 def run(code, *arguments, cwd=None):
@@ -76,10 +77,9 @@ def test_a_profile_was_built_from_todays_lexicon(code):
 
 @pytest.mark.parametrize("code", packs())
 def test_written_sentences_are_well_formed(code):
-    lines = [line for path in pack(code).folder.glob("written/*.tsv") for line in path.read_text("utf-8").splitlines()]
-    rows = [line.split("\t") for line in lines]
+    rows = [cells for path in pack(code).folder.glob("written/*.tsv") for cells, _ in flagged_lines(path)]
     assert len({text for _, _, text in rows}) >= 1500
-    assert [row for row in rows if not (0 <= int(row[0]) <= 100 and set(row[1]) <= set("-SIPTA") and row[2])] == []
+    assert [row for row in rows if not (0 <= int(row[0]) <= 100 and set(row[1]) <= set("-SIPTAXFH") and row[2])] == []
 
 
 def test_a_broken_pack_is_named(tmp_path):

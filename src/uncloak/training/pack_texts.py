@@ -19,11 +19,17 @@ class Text(NamedTuple):
     own: bool  # written for the pack, and so known to hold no disguise
 
 
+def plain_sentences(folder: Path, for_the_gate: bool = False) -> Iterator[tuple[int, str]]:
+    """A pack's own, with their ratings. Files with a header are for the scorer: they may hold slips and codes."""
+    for path in sorted(folder.glob("written/*.tsv")):
+        lines = path.read_text(encoding="utf-8").splitlines()
+        for rating, _, text in (line.split("\t") for line in lines if not lines[0].startswith("#")):
+            if (zlib.crc32(text.encode()) % _KEPT_FOR_THE_GATE == 0) == for_the_gate and "{" not in text:
+                yield int(rating), text
+
+
 def pack_texts(pack: Pack, data: Path) -> Iterator[Text]:
-    for path in sorted(pack.folder.glob("written/*.tsv")):
-        for rating, _, text in (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()):
-            if zlib.crc32(text.encode()) % _KEPT_FOR_THE_GATE and "{" not in text:
-                yield Text(text, int(rating) >= 50, True)
+    yield from (Text(text, rating >= 50, True) for rating, text in plain_sentences(pack.folder))
     for name, column in pack.settings.sources.corpus.items():
         if not (data / name).is_file():
             raise InputError(f"{data} has no {name}: {pack.folder / 'pack.toml'} lists the files that it needs")
