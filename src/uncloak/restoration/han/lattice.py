@@ -88,6 +88,7 @@ class Lattice:
 
     text: str  # simplified, with letters and digits in their plain lower-case forms
     bigrams: Bigrams
+    doubted: bytearray  # for each position, whether a disguised word may start there
     slots: dict[int, list[Slot]] = field(default_factory=partial(defaultdict, list))
     edges: dict[int, list[Edge]] = field(default_factory=partial(defaultdict, list))
     gaps: dict[int, Gap] = field(default_factory=dict)

@@ -20,6 +20,7 @@ from uncloak.restoration.han.sounds import picking_cost
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE
+from uncloak.text.memo import Memo
 
 _LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS, _MOST_READINGS = 6, 4, 4, 16, 3
 _RETYPED, _RARE_SOUND = 2.0, 1.0
@@ -53,6 +54,7 @@ class InputMethod:
                     words.append(word)
         self._offers = {keys: " ".join(words) for keys, words in offers.items()}
         self._prefixes = frozenset(keys[:end] for keys in offers for end in range(1, len(keys)))
+        self._costs = Memo(lambda pair: self._cost(*pair))
 
     def retype(self, graph: WordGraph) -> list[Edge]:
         """The words that sound likelier than those that are written."""
@@ -60,7 +62,8 @@ class InputMethod:
         typed = [_syllables(lattice, at) for at in range(len(lattice.text))] + [[]]
 
         def edges_at(at: int) -> list[Edge]:
-            return [*graph.written(at), *cheapest(list(self._heard(typed, at, bigrams.numbers)))]
+            heard = self._heard(typed, at, bigrams.numbers) if lattice.doubted[at] else ()
+            return [*graph.written(at), *cheapest(list(heard))]
 
         _, path = decode(bigrams, 0, len(lattice.text), bigrams.pause, bigrams.pause, edges_at)
         return [edge for edge in path if edge.kinds]
@@ -73,7 +76,7 @@ class InputMethod:
                 for word in self._offers.get(keys, "").split():
                     if word != written:
                         number = numbers.get(word, UNPAIRED)
-                        yield Edge(start, end, word, number, cost + self._cost(written, word), HOMOPHONE)
+                        yield Edge(start, end, word, number, cost + self._costs[written, word], HOMOPHONE)
                 if keys in self._prefixes and len(rows) < _MOST_ROWS:
                     rows.append(longer)
 

@@ -20,9 +20,10 @@ from uncloak.restoration.han.channels.respellings import Respellings
 from uncloak.restoration.han.channels.symbols import SymbolChannels
 from uncloak.restoration.han.context import ContextModel
 from uncloak.restoration.han.features import Features, measure
-from uncloak.restoration.han.lattice import HOLE, Edge, Lattice
+from uncloak.restoration.han.lattice import HOLE, SYMBOL, Edge, Lattice
 from uncloak.restoration.han.phonetic import InputMethod
 from uncloak.restoration.han.sounds import SoundIndex
+from uncloak.restoration.han.triage import Doubts, Triage
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph, first_prefixes
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
@@ -30,6 +31,7 @@ from uncloak.text.spans import Span
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
+_SPELLED_OR_DRAWN = re.compile(f"[a-z]{{2}}|{SYMBOL}")
 
 
 class Choice(NamedTuple):
@@ -45,6 +47,7 @@ class HanRestorer:
         more = frozenset("".join(self._vocabulary.custom)) - _usual_sounds().known
         self._han, self._symbols, self._latin = _channels(SoundIndex(more)) if more else _usual_channels()
         self._first_prefixes = lru_cache(maxsize=8192)(first_prefixes)
+        self._triage = Triage(self._vocabulary, self._bigrams)
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
@@ -57,15 +60,21 @@ class HanRestorer:
         plain = _plain(text, keep)
 
         def heard(start: int, end: int) -> list[Choice]:
-            graph = self._graph(self._lattice(plain[start:end]))
+            doubts = self._triage(plain[start:end])
+            if not doubts.by_sound and not _SPELLED_OR_DRAWN.search(plain, start, end):
+                return []
+            graph = self._graph(self._lattice(plain[start:end], doubts))
             return [Choice(edge, False) for edge in self._input_method.retype(graph)]
 
         return list(self._repairs(list(_by_window(chinese_spans(text), heard)), text, plain, False))
 
     def candidates(self, text: str, plain: str | None = None) -> list[tuple[Candidate, Features]]:
         """Every change that the decision is asked about. They may overlap."""
-        lattice = self._lattice(plain or _plain(text, ()))
+        plain = plain or _plain(text, ())
+        lattice = self._lattice(plain, self._triage(plain))
         self._respellings.propose(lattice)
+        if not any(lattice.doubted) and not any(edge.kinds for some in lattice.edges.values() for edge in some):
+            return []
         self._context.rescore(lattice, self._han)
         graph = self._graph(lattice)
         found = find_candidates(graph)
@@ -75,8 +84,8 @@ class HanRestorer:
     def _input_method(self) -> InputMethod:
         return InputMethod(self._vocabulary) if self._vocabulary.custom else _usual_input_method()
 
-    def _lattice(self, plain: str) -> Lattice:
-        lattice = Lattice(plain, self._bigrams)
+    def _lattice(self, plain: str, doubts: Doubts) -> Lattice:
+        lattice = Lattice(plain, self._bigrams, doubts.starts)
         self._symbols.propose(lattice)
         self._latin.propose(lattice)
         return lattice

@@ -67,7 +67,7 @@ class WordGraph:
 
     def _every(self, start: int) -> list[Edge]:
         edges: list[Edge] = []
-        if self._slots_at(start, bold=True):
+        if self.lattice.doubted[start] and self._slots_at(start, bold=True):
             for slot in self._slots_at(start, bold=False):
                 if slot.alone:
                     edges += self._singles(start, slot)

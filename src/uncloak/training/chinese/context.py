@@ -5,11 +5,14 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx.parser
+import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -165,7 +168,7 @@ def _fit(
 
 
 def _export(network: Denoiser, alphabet: str, path: Path) -> None:
-    """Weights are stored in 16 bits. The graph takes one text, and gives log-probabilities and bonuses."""
+    """The graph takes one text, and gives log-probabilities and bonuses."""
     weights = {name: tensor.detach() for name, tensor in network.named_parameters()}
 
     def gates(name: str) -> Tensor:
@@ -207,4 +210,19 @@ def _export(network: Denoiser, alphabet: str, path: Path) -> None:
         graph.node.insert(0, helper.make_node("Cast", [f"{name}.half"], [name.replace(".", "_")], to=TensorProto.FLOAT))
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=8)
     helper.set_model_props(model, {"alphabet": alphabet})
+    onnx.save(model, path)
+    quantise(path)
+
+
+def quantise(path: Path) -> None:
+    """To 7 bits, which a CPU without VNNI multiplies with no overflow. Constants must be folded first."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    with TemporaryDirectory() as scratch:
+        options.optimized_model_filepath = folded = str(Path(scratch, path.name))
+        onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        quantize_dynamic(folded, path, ["MatMul", "LSTM"], per_channel=True, reduce_range=True)
+    model = onnx.load(path)
+    del model.opset_import[:]  # the runtime declares all that it knows, which an older one would refuse
+    model.opset_import.extend([helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)])
     onnx.save(model, path)
