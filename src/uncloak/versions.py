@@ -103,7 +103,7 @@ class Versioner:
 
 
 def _words(text: str) -> list[str]:
-    return [chunk.strip(PUNCTUATION) for chunk in text.casefold().split()]
+    return [chunk.strip(f"{PUNCTUATION}@#") for chunk in text.casefold().split()]
 
 
 def _exceeds(scores: Scores, others: Scores, floor: float) -> bool:

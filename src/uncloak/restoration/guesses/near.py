@@ -20,6 +20,7 @@ _NEXT_KEY, _OTHER_VOWEL, _OTHER_LETTER, _FIRST_LETTER, _SECOND_SLIP = 4.2, 4.7, 
 _SHUFFLED, _NO_VOWELS = 5.5, 4.0
 _RAREST, _SHORTEST, _LONGEST = 15.5, 2, 24
 _MOST_COMPARED, _MOST_KEPT = 16, 5
+_MEANT = 13.0  # a word that costs less can only stand for one that leans toxic
 _LONG_RUN = re.compile(r"(.)\1\1+")
 
 
@@ -33,6 +34,7 @@ class _Shelf(NamedTuple):
 
     words: list[str]
     weighty: list[str]
+    near_length: dict[tuple[int, int], list[str]]  # for a length and a number of slips, filled in when asked for
     by_letters: dict[str, list[str]]
     by_consonants: dict[str, list[str]]
 
@@ -59,7 +61,11 @@ class NearWords:
         found |= dict.fromkeys(shelf.by_consonants.get(bare, ()), _NO_VOWELS)
         # A word that people use is likelier meant than any that is two slips away.
         slips = 1 + (len(letters) > 3 and table.cost(letters) > _RAREST)
-        for word in {*_within(slips, letters, shelf.words), *_within(1, letters, self._terms.get(len(letters), []))}:
+        if table.is_common(letters) and table.cost(letters) < _MEANT:
+            words = shelf.weighty
+        elif (words := shelf.near_length.get(key := (len(letters), slips))) is None:
+            words = shelf.near_length[key] = [word for word in shelf.words if abs(len(word) - len(letters)) <= slips]
+        for word in {*_within(slips, letters, words), *_within(1, letters, self._terms.get(len(letters), []))}:
             found[word] = min(self._slips(letters, word, slips), found.get(word, math.inf))
         ranked = sorted(found, key=lambda word: (found[word] + self._vocabulary.cost(word), word))
         return [Near(word, found[word]) for word in ranked[:_MOST_KEPT] if found[word] < math.inf]
@@ -115,7 +121,7 @@ class NearWords:
         vocabulary = self._vocabulary
         weighty = sorted(word for word in vocabulary.weights if word[0] == first)
         listed = vocabulary.words.listed_from(first, _RAREST) if first in vocabulary.pack.settings.letters else []
-        shelf = _Shelf(list(dict.fromkeys(weighty + listed)), weighty, defaultdict(list), defaultdict(list))
+        shelf = _Shelf(list(dict.fromkeys(weighty + listed)), weighty, {}, defaultdict(list), defaultdict(list))
         for word in shelf.words:
             if len(word) > 3:
                 shelf.by_letters["".join(sorted(word))].append(word)
