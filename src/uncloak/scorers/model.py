@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,10 @@ from uncloak.cores import threads
 from uncloak.errors import InputError
 from uncloak.resources import onnx_session
 from uncloak.scorers.card import GRAPH, MULTILINGUAL, TOKENIZER, Card
+from uncloak.scorers.cuda import CudaGraph
 from uncloak.scorers.tokens import Tokens
 
+Device = Literal["cpu", "cuda"]
 _BATCH_TOKENS = 256
 _MOST_THREADS = 8
 _CALM, _OF_THE_SENTENCE = -2.8, 0.75
@@ -38,8 +40,8 @@ def calibrate(logits: NDArray[Any], curves: NDArray[Any]) -> NDArray[np.float64]
 class Model:
     """Loads its weights when it first scores, and shares them with every other `Model` of the same files."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, device: Device = "cpu") -> None:
+        self.folder, self._device = folder, device
         self.card = Card.read(folder)
         self._held: tuple[Tokens, Any] | None = None
 
@@ -79,37 +81,47 @@ class Model:
 
     def _loaded(self) -> tuple[Tokens, Any]:
         with _LOADING:  # the shared cache is small, so a model that is in use keeps its own hold
-            self._held = self._held or _load(self.folder, self.card.version, self.card.window, self.card.language)
+            card = self.card
+            self._held = self._held or _load(self.folder, card.version, card.window, card.language, self._device)
             return self._held
 
     def window_logits(self, texts: Sequence[Sequence[Sequence[int]]]) -> NDArray[np.float32]:
         """The same, for texts that are cut into windows of token ids already."""
-        tokens, session = self._loaded()
+        tokens, graph = self._loaded()
         owners: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, text in enumerate(texts):
             for window in text:
                 owners[tuple(tokens.frame(window))].append(index)
+        highest = np.full((len(texts), len(self.card.calibration)), -np.inf, np.float32)
+        for ids, row in graph(list(owners)).items():
+            highest[owners[ids]] = np.maximum(highest[owners[ids]], row)
+        return highest
+
+
+class _CpuGraph:
+    """It takes windows of equal length together, so no work goes to padding."""
+
+    def __init__(self, path: Path) -> None:
+        self._session = onnx_session(path)
+
+    def __call__(self, windows: Sequence[tuple[int, ...]]) -> dict[tuple[int, ...], NDArray[np.float32]]:
         by_length: dict[int, list[tuple[int, ...]]] = defaultdict(list)
-        for ids in owners:
+        for ids in windows:
             by_length[len(ids)].append(ids)
         batches = [
-            windows[start : start + size]
-            for length, windows in by_length.items()
+            some[start : start + size]
+            for length, some in by_length.items()
             for size in [max(1, _BATCH_TOKENS // length)]
-            for start in range(0, len(windows), size)
+            for start in range(0, len(some), size)
         ]
 
         def run(batch: list[tuple[int, ...]]) -> Any:
-            return session.run(None, {"ids": np.array(batch, np.int64)})[0]
+            return self._session.run(None, {"ids": np.array(batch, np.int64)})[0]
 
         # A batch to a thread wastes less than the threads of ONNX Runtime, which share each small product.
         with ThreadPoolExecutor(min(threads(), _MOST_THREADS)) as pool:
             outputs = list(pool.map(run, batches) if len(batches) > 1 else map(run, batches))
-        highest = np.full((len(texts), len(self.card.calibration)), -np.inf, np.float32)
-        for batch, output in zip(batches, outputs, strict=True):
-            for ids, row in zip(batch, output, strict=True):
-                highest[owners[ids]] = np.maximum(highest[owners[ids]], row)
-        return highest
+        return dict(zip(chain(*batches), chain(*outputs), strict=True))
 
 
 def tokens_for(language: str, path: Path, window: int) -> Tokens:
@@ -126,9 +138,12 @@ def tokens_for(language: str, path: Path, window: int) -> Tokens:
 
 
 @lru_cache(maxsize=4)
-def _load(folder: Path, version: str, window: int, language: str) -> tuple[Tokens, Any]:
+def _load(folder: Path, version: str, window: int, language: str, device: Device) -> tuple[Tokens, Any]:
     """`version` keys the cache, so that a folder that was trained again is read again."""
     try:
-        return tokens_for(language, folder / TOKENIZER, window), onnx_session(folder / GRAPH)
+        graph = CudaGraph if device == "cuda" else _CpuGraph
+        return tokens_for(language, folder / TOKENIZER, window), graph(folder / GRAPH)
+    except InputError:
+        raise
     except Exception as error:  # neither library has a narrower base class
         raise InputError(f"the model in {folder} is damaged: {error}") from error

@@ -4,14 +4,15 @@ import json
 import re
 from functools import partial
 from pathlib import Path
+from typing import Annotated, get_args
 
 from uncloak.hanzi.script import HAN, HAN_RANGES
 from uncloak.languages import DEFAULT, pack, packs
 from uncloak.resources import PACKS
 from uncloak.scorers.card import CARD, MULTILINGUAL
 from uncloak.scorers.checked import Scorer
-from uncloak.scorers.model import Model
-from uncloak.scorers.options import Options
+from uncloak.scorers.model import Device, Model
+from uncloak.scorers.options import Options, Word, choice
 from uncloak.survey import Survey
 from uncloak.text.spans import blanked
 
@@ -21,8 +22,12 @@ _ASCII = re.compile("[ -~]+")
 _LATIN_PROSE = re.compile(r"(?<![A-Za-z])[A-Za-z]++(?:[ ,.'’!?-]{1,3}[A-Za-z]++){4,}+")
 
 
-def build(argument: str, options: Options) -> Scorer:
-    return Router(Path(argument).expanduser().resolve()).scorer(None)
+class ModelOptions(Options, frozen=True):
+    device: Annotated[Device, Word] = choice("cpu", get_args(Device))
+
+
+def build(argument: str, options: ModelOptions) -> Scorer:
+    return Router(Path(argument).expanduser().resolve(), options.device).scorer(None)
 
 
 def shipped_folder(language: str) -> Path:
@@ -34,9 +39,9 @@ def shipped_folder(language: str) -> Path:
 class Router:
     """The model in `folder` for the languages that it declares, and the shipped ones for the others."""
 
-    def __init__(self, folder: Path) -> None:
-        self._given = Model(folder)
-        self._shipped = {shipped: Model(shipped) for shipped in map(shipped_folder, packs())}
+    def __init__(self, folder: Path, device: Device = "cpu") -> None:
+        self._given = Model(folder, device)
+        self._shipped = {shipped: Model(shipped, device) for shipped in map(shipped_folder, packs())}
         # Format 1 knew two languages. A user's English model of that format goes on taking all but Chinese.
         first_format = json.loads((folder / CARD).read_bytes())["format"] == 1
         self._takes_the_rest = first_format and self._given.card.language == DEFAULT and folder not in self._shipped
