@@ -5,14 +5,17 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import uncloak
+from uncloak.resources import onnx_session
 from uncloak.shield import bare
 
 BERTS = {
-    "en": "google-bert/bert-base-uncased",
+    "en": "unitary/toxic-bert",
     "zh": "google-bert/bert-base-chinese",
     "world": "FacebookAI/xlm-roberta-base",
 }
@@ -32,8 +35,7 @@ class Trial(NamedTuple):
 
 class Outcome(NamedTuple):
     seconds: float
-    flagged: Sequence[bool] = ()
-    flagged_disguised: Sequence[bool] = ()
+    still_flagged: Sequence[bool] = ()  # in disguise, for each text that is flagged plain
 
 
 def _timed(work: Callable[[list[str]], Sequence[bool] | None], trial: Trial) -> Outcome:
@@ -44,7 +46,8 @@ def _timed(work: Callable[[list[str]], Sequence[bool] | None], trial: Trial) -> 
     start = time.process_time()
     flagged = work(trial.texts)
     seconds = time.process_time() - start
-    return Outcome(seconds) if flagged is None else Outcome(seconds, flagged, work(trial.disguised) or ())
+    disguised = list(compress(trial.disguised, flagged or ()))
+    return Outcome(seconds, (disguised and work(disguised)) or ())
 
 
 @cache
@@ -87,35 +90,73 @@ def obscenity(trial: Trial) -> Outcome:
     command = ["node", str(Path(__file__).parent / "node" / "obscenity.js")]
     request = json.dumps(trial.share()._asdict())
     done = subprocess.run(command, input=request, stdout=subprocess.PIPE, text=True, check=True)
-    return Outcome(*json.loads(done.stdout))
+    seconds, flagged, disguised = json.loads(done.stdout)
+    return Outcome(seconds, list(compress(disguised, flagged)))
 
 
 def bert(trial: Trial) -> Outcome:
-    """BERT-base or its like in PyTorch fp32, in batches of like length, with no text cut. Tokenising is not timed."""
+    """In PyTorch fp32. Only the English one, Detoxify's, was trained to judge."""
+    return _transformer(trial, _in_pytorch(BERTS[trial.language]))
+
+
+def bert_int8(trial: Trial) -> Outcome:
+    return _transformer(trial, _in_onnx(BERTS[trial.language]))
+
+
+def _transformer(trial: Trial, model: Callable[[Any], Any]) -> Outcome:
+    """In batches of like length, with no text cut."""
+    tokenizer = _load_bert(BERTS[trial.language])[0]
+
+    def run(texts: list[str]) -> list[bool] | None:
+        encoded = tokenizer(texts, truncation=True, max_length=512, return_overflowing_tokens=True)
+        windows = sorted(zip(encoded["input_ids"], encoded["overflow_to_sample_mapping"], strict=True), key=_length)
+        flagged = [False] * len(texts)
+        while windows:
+            ids, owners = zip(*windows[-(512 // _length(windows[-1])) :], strict=True)
+            del windows[-len(ids) :]
+            for owner, logits in zip(
+                owners, model(tokenizer.pad({"input_ids": ids}, return_tensors="pt")), strict=True
+            ):
+                flagged[owner] |= bool(logits[0] > 0)
+        return flagged if trial.language == "en" else None
+
+    return _timed(run, trial._replace(warm=trial.warm[:3]))
+
+
+def _length(window: tuple[list[int], int]) -> int:
+    return len(window[0])
+
+
+def _in_pytorch(name: str) -> Callable[[Any], Any]:
     import torch
 
-    tokenizer, model = _load_bert(BERTS[trial.language])
-    encoded = tokenizer(trial.texts, truncation=True, max_length=512, return_overflowing_tokens=True)["input_ids"]
-    encoded.sort(key=len)
-    batches = []
-    while encoded:
-        size = max(1, 512 // len(encoded[-1]))
-        batches.append(tokenizer.pad({"input_ids": encoded[-size:]}, return_tensors="pt"))
-        del encoded[-size:]
-    with torch.inference_mode():
-        model(**tokenizer(trial.warm[1], truncation=True, max_length=512, return_tensors="pt"))
-        start = time.process_time()
-        for batch in batches[trial.turn :: TURNS]:
-            model(**batch)
-    return Outcome(time.process_time() - start)
+    return torch.inference_mode()(lambda batch: _load_bert(name)[1](**batch).logits)
+
+
+@cache
+def _in_onnx(name: str) -> Callable[[Any], Any]:
+    """Exported and quantised as ONNX Runtime's guide says."""
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    tokenizer, model = _load_bert(name)
+    names, sample = ["input_ids", "attention_mask"], tokenizer(["a b c", "a"], padding=True, return_tensors="pt")
+    with TemporaryDirectory() as scratch:
+        path, axes = Path(scratch, "model.onnx"), dict.fromkeys(names, {0: "texts", 1: "tokens"})  # noqa: RUF024
+        torch.onnx.export(
+            model, tuple(map(sample.get, names)), path, input_names=names, dynamic_axes=axes, dynamo=False
+        )
+        quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
+        session = onnx_session(path)
+    return lambda batch: session.run(None, {name: batch[name].numpy() for name in names})[0]
 
 
 @cache
 def _load_bert(name: str) -> tuple[Any, Any]:
     import torch
-    from transformers import AutoModel, AutoTokenizer, logging
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
 
     torch.set_num_threads(1)
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    return AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
+    return AutoTokenizer.from_pretrained(name), AutoModelForSequenceClassification.from_pretrained(name).eval()

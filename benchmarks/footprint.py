@@ -1,20 +1,26 @@
 """Measures memory, start-up and growth of cost: python benchmarks/footprint.py ENGLISH.csv CHINESE.csv OTHERS.csv"""
 
 import argparse
+import random
 import resource
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
+from string import ascii_lowercase
 
 from comments import read_comments
 
 import uncloak
 
 SAMPLES = {"English": "They are s7uuupi-d and 1g.n0rant", "Chinese": "你这个废雾", "Others": "Eres un 1d10ta"}
-HOSTILE = ("a ", "s", "$*|1", "e\u0301\u0302\u0303", "idiot", "傻", "🐶", "你🐶🐴🌿", "你sbd", "傻.")
-ROWS = 1000
+# A hostile text is drawn at random from each of these, so that no cache helps.
+HOSTILE = {
+    "English": ("s", "$*|1", "e\u0301\u0302\u0303", f"{ascii_lowercase}     ", "$*|1!@34 5aeis", "абвгдеaeopcx0  "),
+    "Chinese": ("傻", "傻.", "你我的sbdmtcn", "你我的🐶🐴🌿🐔🐷", "".join(map(chr, range(0x4E00, 0x7000)))),
+}
+ROWS, SIZE = 1000, 2000
 
 
 def first_score_seconds(text: str) -> float:
@@ -23,9 +29,9 @@ def first_score_seconds(text: str) -> float:
     return time.perf_counter() - start
 
 
-def restoring_seconds(text: str) -> float:
+def scoring_seconds(shield: uncloak.Shield, text: str) -> float:
     start = time.process_time()
-    uncloak.restore(text)
+    shield.score(text)
     return time.process_time() - start
 
 
@@ -40,10 +46,15 @@ def main() -> None:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         first = statistics.median(first_score_seconds(sample) for _ in range(5))
         print(f"After {language}: peak memory {peak / 1e6:.0f} MB. A new process scores it in {first:.1f} s")
-    for unit in HOSTILE:
-        opening = "" if unit[0] < "\u3000" else "你"
-        short, long = (restoring_seconds(opening + unit * (size // len(unit))) for size in (4_000, 40_000))
-        print(f"Restoring {unit!r} over and over: 4,000 characters {short:.3f} s, 40,000 {long / short:.1f} times that")
+    rng = random.Random(0)
+    for language, alphabets in HOSTILE.items():
+        unseen = " ".join(row["text"] for row in read_comments(getattr(arguments, language))[1::2])
+        prose = statistics.fmean(scoring_seconds(shield, unseen[at * SIZE :][:SIZE]) for at in range(5))
+        for alphabet in alphabets:
+            short, long = (scoring_seconds(shield, "".join(rng.choices(alphabet, k=k))) for k in (SIZE, 5 * SIZE))
+            print(
+                f"{alphabet[:16]!r}: {short / prose:.1f} times {language} prose; five times as long, {long / short:.1f}"
+            )
 
 
 if __name__ == "__main__":

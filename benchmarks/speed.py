@@ -1,7 +1,7 @@
 """Times uncloak beside its peers: python benchmarks/speed.py --en A.csv B.csv --zh C.csv --world D.csv
 
-Needs the `benchmark` extra and `npm install --prefix benchmarks/node`, and downloads BERT-base, or for the other
-languages XLM-RoBERTa-base. Speeds are in CPU time, so the number of cores does not matter. Each contender has a new
+Needs the `benchmark` extra and `npm install --prefix benchmarks/node`, and downloads the models in `BERTS`.
+Speeds are in CPU time, so the number of cores does not matter. Each contender has a new
 process, so that no cache has seen the texts. They take turns, so that a machine whose pace drifts treats them alike.
 """
 
@@ -24,6 +24,7 @@ OURS = {SHIELDED: contenders.shielded, BARE: contenders.unshielded, RESTORING: c
 PEERS = {
     "en": {
         BERT: contenders.bert,
+        "BERT-base, ONNX int8": contenders.bert_int8,
         "obscenity": contenders.obscenity,
         "alt-profanity-check": contenders.alt_profanity_check,
     },
@@ -59,8 +60,7 @@ def race(trial: Trial) -> dict[str, list[Outcome]]:
 
 
 def still_flagged(outcomes: list[Outcome]) -> str:
-    pairs = (pair for outcome in outcomes for pair in zip(outcome.flagged, outcome.flagged_disguised, strict=True))
-    kept = [disguised for plain, disguised in pairs if plain]
+    kept = [flag for outcome in outcomes for flag in outcome.still_flagged]
     return f"{statistics.fmean(kept):.0%} of {len(kept)}" if kept else ""
 
 
@@ -72,7 +72,7 @@ def report(trial: Trial) -> None:
     print(f"\n| | Texts a CPU second | Still flagged under `{ATTACKS[trial.language]}` |\n| --- | ---: | ---: |")
     for name, outcomes in race(trial).items():
         seconds[name] = sum(outcome.seconds for outcome in outcomes)
-        print(f"| {name} | {count / seconds[name]:,.0f} | {still_flagged(outcomes)} |")
+        print(f"| {name} | {count / seconds[name]:,.1f} | {still_flagged(outcomes)} |")
     print(f"\nShielded scoring takes {seconds[SHIELDED] / seconds[BARE]:.2f} times as long as bare scoring.")
     print(f"It is {seconds[BERT] / seconds[SHIELDED]:.1f} times as fast as {contenders.BERTS[trial.language]}.")
     if "obscenity" in seconds:
