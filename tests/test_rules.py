@@ -193,14 +193,14 @@ SILENT = Shield(lambda texts: [0.0] * len(texts))
 
 
 def calls(text):
-    """Unlike seconds, calls are the same on every run. benchmarks/footprint.py times the same texts."""
+    """Unlike seconds, calls are the same on every run. benchmarks/footprint.py times such texts."""
     count = 0
 
     def tick(*_):
         nonlocal count
         count += 1
 
-    SILENT.score(text[:200], "en")
+    SILENT.score(text[:400], "en", sentences=True)
     sys.setprofile(tick)
     try:
         SILENT.score(text, "en", sentences=True)

@@ -15,9 +15,9 @@ from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.text.memo import Memo
 
 _SURPRISING, _PER_CHARACTER = 8.0, 4.0  # nats: for a word of one character, and what each further one may add
-_DENSE = 0.2  # the share of surprising characters from which all are doubted
+_DENSE = 0.12  # the share of surprising characters from which all are doubted
 _OPENING, _LEAD = 3, 2  # the characters by which a term is known; how far before a doubt its word may start
-_NEITHER_HAN_NOR_PAUSE = re.compile(f"[^{HAN_RANGES}，。！？、；：,!?\0]+")
+_ODD = re.compile(f"[^{HAN_RANGES}，。！？、；：,!?\0]+|(\\w)\\1+")  # neither Han nor a pause, or repeated
 
 
 class Doubts(NamedTuple):
@@ -40,7 +40,7 @@ class Triage:
         if sum(end - start for start, end in surprising) > _DENSE * len(text):
             return Doubts(bytearray(b"\1" * len(text)), True)
         starts, alike = bytearray(len(text)), list(self._sounding_like_terms(text))
-        for start, end in (*surprising, *(run.span() for run in _NEITHER_HAN_NOR_PAUSE.finditer(text))):
+        for start, end in (*surprising, *(run.span() for run in _ODD.finditer(text))):
             start = max(0, start - _LEAD)
             starts[start:end] = b"\1" * (end - start)
         for start in alike:
