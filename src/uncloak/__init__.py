@@ -4,7 +4,6 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from uncloak.attacks.recipes import attack
 from uncloak.errors import InputError, ScorerError, TextTooLongError
 from uncloak.lexicon import Match, Term
 from uncloak.resources import VERSION
@@ -16,13 +15,19 @@ from uncloak.shield import Shield
 if TYPE_CHECKING:
     from uncloak import datatrove as datatrove
     from uncloak import spark as spark
+    from uncloak.attacks.recipes import attack
 else:
 
     def __getattr__(name: str) -> object:
-        """`uncloak.spark` and `uncloak.datatrove` are imported when they are first used."""
+        """What scoring does not need is imported when it is first used."""
+        if name == "attack":
+            return import_module("uncloak.attacks.recipes").attack
         if name in ("spark", "datatrove"):
             return import_module(f"uncloak.{name}")
         raise AttributeError(f"module 'uncloak' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), "attack"]
 
 
 _add_kind("wordlist", "FILE", "uncloak.batch.word_list")

@@ -5,14 +5,12 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from uncloak.errors import InputError, TextTooLongError
 from uncloak.languages.packs import REPORTED
 from uncloak.lexicon import Lexicon, Term
 from uncloak.policy.corrections import Corrections, clears, corrected
-from uncloak.policy.deciding import Case, decide
-from uncloak.policy.rules import Policy, read_policy
 from uncloak.reading import Reading, read
 from uncloak.restoration.edits import Restoration
 from uncloak.restoration.negation import Scheme
@@ -24,6 +22,9 @@ from uncloak.scorers.selection import Selection
 from uncloak.survey import Survey, declared_language
 from uncloak.text.spans import splice
 from uncloak.versions import Versioner, Versions
+
+if TYPE_CHECKING:  # only a shield with a policy imports it, and pydantic with it
+    from uncloak.policy.rules import Policy
 
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000
@@ -62,12 +63,16 @@ class Shield:
         lookalikes: Mapping[str, Iterable[str]] | None = None,
         scorer_options: Mapping[str, object] | None = None,
         attributes: str | Iterable[str] | None = None,
-        policy: str | os.PathLike[str] | Mapping[str, Any] | Policy | None = None,
+        policy: "str | os.PathLike[str] | Mapping[str, Any] | Policy | None" = None,
     ) -> None:
         if negation not in get_args(Scheme):
             raise InputError(f"negation must be remove, replace or off, not {negation!r}")
         self._scorer = make_scorer(scorer, scorer_options)
-        self._policy = None if policy is None else read_policy(policy)
+        self._policy: Policy | None = None
+        if policy is not None:
+            from uncloak.policy.rules import read_policy
+
+            self._policy = read_policy(policy)
         self._corrections: Corrections | None = None
         self._quotes = True  # whether a decision is worth scoring the sentences for
         self._select(Selection.of(attributes, self._scorer))
@@ -179,6 +184,8 @@ class Shield:
             terms = [(match, lift) for match, lift in terms if not lift and match.category not in REPORTED]
         if not self._policy:
             return result
+        from uncloak.policy.deciding import Case, decide
+
         case = Case(reading.text, result, terms, partial(self._sentences, result, reading, declared), settled)
         return replace(result, decision=decide(self._policy, case))
 

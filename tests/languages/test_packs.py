@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from pydantic import TypeAdapter
 
 import uncloak
 from uncloak.languages import pack, packs
-from uncloak.languages.packs import REPORTED, Pack
+from uncloak.languages.packs import REPORTED, Pack, Settings
+from uncloak.resources import read_toml
 from uncloak.training.labels import flagged_lines
 
 
@@ -82,7 +84,15 @@ def test_written_sentences_are_well_formed(code):
     assert [row for row in rows if not (0 <= int(row[0]) <= 100 and set(row[1]) <= set("-SIPTAXFH") and row[2])] == []
 
 
-def test_a_broken_pack_is_named(tmp_path):
-    (tmp_path / "pack.toml").write_text('format = 1\nname = "X"\nleters = "abc"\n')
-    with pytest.raises(uncloak.InputError, match=r"(?s)pack\.toml is not a language pack.*leters"):
+@pytest.mark.parametrize("code", packs())
+def test_settings_have_their_types_throughout(code):
+    given = read_toml(pack(code).folder / "pack.toml")
+    assert TypeAdapter(Settings).validate_python(given) == pack(code).settings
+
+
+@pytest.mark.parametrize("line", ['leters = "abc"', "letters = 3", 'spacing = "some"', 'sources.spelling = "x"'])
+def test_a_broken_pack_is_named(tmp_path, line):
+    (tmp_path / "pack.toml").write_text(f'format = 1\nname = "X"\n{line}\n')
+    name = line.split()[0].rpartition(".")[2]
+    with pytest.raises(uncloak.InputError, match=rf"pack\.toml is not a language pack.*{name}"):
         Pack(tmp_path)

@@ -1,29 +1,65 @@
 """The `uncloak` command. Whatever goes wrong with a file or a flag ends here, as one line."""
 
+import atexit
+import gc
 import os
 import sys
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
 import uncloak
-from uncloak.cli import attack, audit, bench, censor, compare, discover, restore, score, serve, train, try_lists
 from uncloak.cli.display import visible
 from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import text_command
 
+_ON_TEXTS = ("restore", "score", "censor")
+_COMMANDS = (*_ON_TEXTS, "serve", "compare", "attack", "audit", "discover", "train", "try", "bench")
+
+
+@cache
+def _command(name: str) -> Any:
+    """Its module has a `JOB`, an `app` of subcommands, or a function of the module's name."""
+    stem = "try_lists" if name == "try" else name
+    module, holder = import_module(f"uncloak.cli.{stem}"), typer.Typer()
+    if name in _ON_TEXTS:
+        holder.command(name, cls=Command, help=module.JOB.help)(text_command(module.JOB))
+    elif hasattr(module, "app"):
+        holder.add_typer(module.app, name=name)
+    else:
+        holder.command(name, cls=Command)(getattr(module, stem))
+    return typer.main.get_group(holder).commands[name]
+
+
+class _Commands(Mapping[str, Any]):
+    """A command is imported when it is run or listed, so that none waits for what the others need."""
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in _COMMANDS:
+            raise KeyError(name)
+        return _command(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_COMMANDS)
+
+    def __len__(self) -> int:
+        return len(_COMMANDS)
+
+
+class _Root(Group):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": _Commands()})
+
+
 app = typer.Typer(
-    cls=Group,
+    cls=_Root,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _name, _job in (("restore", restore.JOB), ("score", score.JOB), ("censor", censor.JOB)):
-    app.command(_name, cls=Command, help=_job.help)(text_command(_job))
-for _command in (serve.serve, compare.compare, attack.attack, audit.audit, discover.discover, train.train):
-    app.command(cls=Command)(_command)
-app.command("try", cls=Command)(try_lists.try_lists)
-app.add_typer(bench.app, name="bench")
 
 
 @app.callback(invoke_without_command=True)
@@ -39,6 +75,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if arguments is None:  # the process is ours, and its last collections would walk every table for nothing
+        atexit.register(gc.freeze)
     try:
         return int(app(arguments, prog_name="uncloak", standalone_mode=False) or 0)
     except typer.TyperException as error:

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from uncloak import InputError, Shield, Term
-from uncloak.batch.journal import digest
-from uncloak.batch.lists import read_lookalikes, read_terms
 from uncloak.cli.display import visible
-from uncloak.policy.rules import Policy, read_policy
 from uncloak.restoration.negation import Scheme
 from uncloak.scorers import model_folder, specs
 from uncloak.scorers.card import Card
 from uncloak.shield import NoShield
+
+if TYPE_CHECKING:
+    from uncloak.policy.rules import Policy
 
 Terms = Annotated[list[Path] | None, Option(metavar="FILE", help="Words to ban: one a line, or a CSV.")]
 Allow = Annotated[list[Path] | None, Option(metavar="FILE", help="Words to exempt, one a line.")]
@@ -91,6 +91,8 @@ class ShieldFlags:
 
     def settings(self) -> dict[str, Any]:
         """What decides the scores, by its flag."""
+        from uncloak.batch.journal import digest
+
         banned, allowed, glyphs = self._lists
         given = scorer_options(self.scorer_option)
         options = {key: value for key, value in given.items() if key not in _OF_THE_CONNECTION}
@@ -105,11 +107,19 @@ class ShieldFlags:
         }
 
     @cached_property
-    def _policy(self) -> Policy | None:
-        return read_policy(self.policy) if self.policy else None
+    def _policy(self) -> "Policy | None":
+        if not self.policy:
+            return None
+        from uncloak.policy.rules import read_policy
+
+        return read_policy(self.policy)
 
     @cached_property
     def _lists(self) -> tuple[list[Term], list[str], dict[str, list[str]] | None]:
+        if not (self.terms or self.allow or self.lookalikes):
+            return [], [], None
+        from uncloak.batch.lists import read_lookalikes, read_terms
+
         return (
             [term for path in self.terms or () for term in read_terms(path, self.encoding)],
             [term.text for path in self.allow or () for term in read_terms(path, self.encoding)],
@@ -118,6 +128,9 @@ class ShieldFlags:
 
     def _scorer_identity(self) -> str:
         """A folder that has been trained again is another scorer. A later release's built-in model is not."""
+        from uncloak.batch.journal import digest
+        from uncloak.batch.lists import read_terms
+
         kind, _, argument = self.scorer.partition(":")
         if kind == "wordlist":
             terms = read_terms(Path(argument).expanduser(), scorer_options(self.scorer_option).get("encoding", "utf-8"))

@@ -1,8 +1,10 @@
 """What `restore`, `score` and `censor` share: their flags, and running on one text or on a file."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,12 +14,9 @@ from typer import Argument, Option
 
 from uncloak import InputError, Shield
 from uncloak.batch.fields import SENTENCES, WORST, choose, giving, with_attributes
-from uncloak.batch.files import PIPE
-from uncloak.batch.options import Options
 from uncloak.cli import file_options as files
 from uncloak.cli import shield_options as flags
 from uncloak.cli.display import console, visible
-from uncloak.cli.file_run import run_file
 from uncloak.cores import cores
 from uncloak.scorers import runs_alone
 from uncloak.shield import asking, explainer, score_names
@@ -112,6 +111,10 @@ def text_command(job: Job) -> Callable[..., None]:
         explanation = explainer(shield)(text or "") if explain else None
         work, chosen = _work(job, shield, files.field_names(fields), sentences)
         if source:
+            from uncloak.batch.files import PIPE
+            from uncloak.batch.options import Options
+            from uncloak.cli.file_run import run_file
+
             options = Options(
                 input_format=input_format,
                 output_format=output_format,
@@ -139,16 +142,28 @@ def text_command(job: Job) -> Callable[..., None]:
                 also_read=setup.files(),
             )
             run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), first, encoding, options)
-        elif as_json:
-            answer = work.as_json(shield, text or "", code) | ({"explanation": explanation} if explain else {})
-            line = json.dumps(answer, ensure_ascii=False) + "\n"
-            sys.stdout.buffer.write(line.encode(errors="backslashreplace"))
-        else:
-            work.show(shield, text or "", code)
-            if explanation:
-                console().print("", visible(explanation), sep="\n", soft_wrap=True)
+            return
+        with _uncollected():
+            if as_json:
+                answer = work.as_json(shield, text or "", code) | ({"explanation": explanation} if explain else {})
+                line = json.dumps(answer, ensure_ascii=False) + "\n"
+                sys.stdout.buffer.write(line.encode(errors="backslashreplace"))
+            else:
+                work.show(shield, text or "", code)
+                if explanation:
+                    console().print("", visible(explanation), sep="\n", soft_wrap=True)
 
     return command
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """One text is mostly the loading of tables, which the collector would walk again and again as they grow."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _work(job: Job, shield: Shield, wanted: list[str] | None, sentences: bool) -> tuple[Job, Sequence[str] | None]:

@@ -1,11 +1,10 @@
 """What is known of one language."""
 
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, ValidationError
+from typing import Literal, get_args, get_origin, get_type_hints
 
 from uncloak.errors import InputError
 from uncloak.languages.tables import PAIRS, PROFILE, WORDS, Pairs, Profile, Words
@@ -25,18 +24,20 @@ class Weight(IntEnum):
     ABUSIVE = 3  # reported
 
 
-class Sources(BaseModel, extra="forbid", frozen=True):
+@dataclass(frozen=True)
+class Sources:
     """What a pack's tables are built from, besides its own lexicon and sentences."""
 
-    wordfreq: dict[str, float] = {}  # each of wordfreq's lists, with its share of the language
-    spelling: Literal["simplemma", "symspell"] | None = None  # tells words from common misspellings
+    wordfreq: dict[str, float] = field(default_factory=dict)  # each of wordfreq's lists, with its share of the language
+    spelling: Literal["simplemma", "symspell", None] = None  # tells words from common misspellings
     # Each file of the data folder, with the column that marks abuse, if any, or with whether its rows are abusive.
-    corpus: dict[str, str | bool] = {}
+    corpus: dict[str, str | bool] = field(default_factory=dict)
     words: int = 200_000
 
 
-class Settings(BaseModel, extra="forbid", frozen=True):
-    """`pack.toml`."""
+@dataclass(frozen=True)
+class Settings:
+    """`pack.toml`. Every process reads it, so it does without pydantic, which is slow to import."""
 
     format: Literal[1]
     name: str
@@ -45,20 +46,29 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     spacing: Literal["words", "phrases", "none"] = "words"
     letters: str = ""
     vowels: str = ""
-    keyboard: list[str] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"]  # the rows of its letters
-    lower: dict[str, str] = {}  # capitals whose small letters are not the usual ones
-    capitals: list[str] = []  # words that are always written so
+    keyboard: list[str] = field(default_factory=lambda: ["qwertyuiop", "asdfghjkl", "zxcvbnm"])  # its rows of letters
+    lower: dict[str, str] = field(default_factory=dict)  # capitals whose small letters are not the usual ones
+    capitals: list[str] = field(default_factory=list)  # words that are always written so
     lookalikes: str = "lookalikes.txt"
-    sounds: dict[str, str] = {}  # patterns, each with the spelling that stands for all that sound like it
-    sources: Sources = Sources()
+    # Patterns, each with the spelling that stands for all that sound like it.
+    sounds: dict[str, str] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)
+
+    def __post_init__(self) -> None:
+        for part in (self, self.sources):
+            for name, kind in get_type_hints(type(part)).items():
+                value, origin = getattr(part, name), get_origin(kind) or kind
+                if not (value in get_args(kind) if origin is Literal else isinstance(value, origin)):
+                    raise ValueError(f"{name} cannot be {value!r}")
 
 
 class Pack:
     def __init__(self, folder: Path) -> None:
         self.folder, self.code = folder, folder.name
         try:
-            self.settings = Settings(**read_toml(folder / "pack.toml"))
-        except ValidationError as error:
+            given = read_toml(folder / "pack.toml")
+            self.settings = Settings(sources=Sources(**given.pop("sources", {})), **given)
+        except (TypeError, ValueError) as error:
             raise InputError(f"{folder / 'pack.toml'} is not a language pack: {error}") from error
         self._lower = str.maketrans(self.settings.lower)
 

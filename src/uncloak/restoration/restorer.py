@@ -15,7 +15,6 @@ from uncloak.lexicon import Term
 from uncloak.restoration import kinds
 from uncloak.restoration.alphabetic.channels import WALL, check_lookalikes, in_word, is_invisible
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
-from uncloak.restoration.alphabetic.unspaced import UnspacedRestorer
 from uncloak.restoration.edits import Edit, Repair
 from uncloak.survey import Survey
 from uncloak.text.markup import Tag, balanced
@@ -23,10 +22,12 @@ from uncloak.text.spans import Span, Spans, blanked, splice
 from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 if TYPE_CHECKING:
+    from uncloak.restoration.alphabetic.unspaced import UnspacedRestorer
     from uncloak.restoration.han.restorer import HanRestorer
 
 _FILLER = "\u2063"  # invisible: it stands for the characters of a tag inside a word
-_CHARACTERS = re.compile(f"{BY_CHARACTER.pattern}(?:{BY_CHARACTER.pattern}+|(?<![A-Za-z0-9].)(?![A-Za-z0-9]))")
+# Compiled when first used, since wide ranges take milliseconds each.
+_CHARACTERS = f"{BY_CHARACTER.pattern}(?:{BY_CHARACTER.pattern}+|(?<![A-Za-z0-9].)(?![A-Za-z0-9]))"
 _CHUNK, _ASCII = re.compile(r"\S{3,}"), re.compile(r"[ -~]+")
 _PART = re.compile(r"[\w$@!*|]{3,24}")  # of a link or a tag
 
@@ -68,10 +69,14 @@ class Restorer:
         engines = map(self._han_engine, _han_languages(survey))
         return [repair for engine in engines for repair in engine.retyped(survey.text, _not_han(survey, ()))]
 
-    def engine(self, language: str) -> AlphabeticRestorer | UnspacedRestorer:
+    def engine(self, language: str) -> "AlphabeticRestorer | UnspacedRestorer":
         if language not in self._alphabetic:
-            kind = AlphabeticRestorer if pack(language).settings.spacing == "words" else UnspacedRestorer
-            self._alphabetic[language] = kind(pack(language), self._terms, self._glyphs)
+            if (source := pack(language)).settings.spacing == "words":
+                self._alphabetic[language] = AlphabeticRestorer(source, self._terms, self._glyphs)
+            else:
+                from uncloak.restoration.alphabetic.unspaced import UnspacedRestorer
+
+                self._alphabetic[language] = UnspacedRestorer(source, self._terms, self._glyphs)
         return self._alphabetic[language]
 
     def _han_engine(self, language: str) -> "HanRestorer":
@@ -101,7 +106,7 @@ class Restorer:
 
 def tasks(survey: Survey, text: str) -> Iterator[Task]:
     """Each passage in its own language. Then, in any other that it may be in and in the default one, what is left."""
-    spaced = text if text.isascii() else _CHARACTERS.sub(lambda run: " " * len(run[0]), text)
+    spaced = text if text.isascii() else re.sub(_CHARACTERS, lambda run: " " * len(run[0]), text)
     if survey.languages == [DEFAULT]:
         yield Task(DEFAULT, 0, spaced, False)
         return

@@ -14,10 +14,9 @@ from uncloak.errors import InputError
 from uncloak.resources import PACKS
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.checked import ScoreFunction, Scorer
-from uncloak.scorers.options import OutsideOptions
 
 _KINDS = {
-    "model": ("DIR", ".routing"),
+    "model": ("DIR", ".folder"),
     "hf": ("NAME", ".hugging_face"),
     "perspective": ("URL", ".remote.perspective"),
     "openai": ("URL", ".remote.moderations"),
@@ -56,6 +55,12 @@ def make_scorer(scorer: str | ScoreFunction | Scorer, given: Mapping[str, object
 
 
 def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> Scorer:
+    if scorer == "builtin" and not given:  # options are read with pydantic, which is slow to import
+        from uncloak.scorers.routing import Router
+
+        return Router(model_folder("builtin").resolve()).scorer(None)
+    from uncloak.scorers.options import OutsideOptions
+
     if callable(scorer):
         languages = OutsideOptions.read("a callable", given or {}).languages
         return Scorer(getattr(scorer, "__name__", type(scorer).__name__), scorer, languages=languages or None)

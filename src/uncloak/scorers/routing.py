@@ -4,7 +4,6 @@ import json
 import re
 from functools import partial
 from pathlib import Path
-from typing import Annotated, get_args
 
 from uncloak.hanzi.script import HAN, HAN_RANGES
 from uncloak.languages import DEFAULT, pack, packs
@@ -12,7 +11,6 @@ from uncloak.resources import PACKS
 from uncloak.scorers.card import CARD, MULTILINGUAL
 from uncloak.scorers.checked import Scorer
 from uncloak.scorers.model import Device, Model
-from uncloak.scorers.options import Options, Word, choice
 from uncloak.survey import Survey
 from uncloak.text.spans import blanked
 
@@ -20,14 +18,6 @@ _UNSPACED = re.compile(f"[{HAN_RANGES}\u3000-\u30ff\uff00-\uffef]+")
 _WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_a-zA-Z]")
 _ASCII = re.compile("[ -~]+")
 _LATIN_PROSE = re.compile(r"(?<![A-Za-z])[A-Za-z]++(?:[ ,.'’!?-]{1,3}[A-Za-z]++){4,}+")
-
-
-class ModelOptions(Options, frozen=True):
-    device: Annotated[Device, Word] = choice("cpu", get_args(Device))
-
-
-def build(argument: str, options: ModelOptions) -> Scorer:
-    return Router(Path(argument).expanduser().resolve(), options.device).scorer(None)
 
 
 def shipped_folder(language: str) -> Path:

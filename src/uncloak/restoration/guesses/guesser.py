@@ -23,8 +23,9 @@ _LIKELIEST, _BOLD = 0.4, 1.1
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
 _SYMBOL = r"[ .*_/|~+=#^`'·•-]"
-_BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])")
-_TELLING = re.compile(rf"[\d@$*]|{BY_CHARACTER.pattern}")  # moving spaces drops these, which may be a disguise
+# These two are compiled when first used, since wide ranges take milliseconds each.
+_BETWEEN_HAN = rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])"
+_TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"  # moving spaces drops these, which may be a disguise
 _BACKWARD = 8.0  # nats
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
 
@@ -63,7 +64,7 @@ class Guesser:
         if not (part := self._new_part(whole, text, code, whole=len(whole) <= _SHORT)):
             return None
         new = set(WORD.findall(whole)) - set(WORD.findall(text))
-        complete = len(whole) <= _SHORT and len(_TELLING.findall(whole)) >= len(_TELLING.findall(decoded))
+        complete = len(whole) <= _SHORT and len(re.findall(_TELLING, whole)) >= len(re.findall(_TELLING, decoded))
         legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
         return Unwrapped(*part[0], complete and (legible or whole == decoded))
 
@@ -86,7 +87,7 @@ class Guesser:
         """Han text without the symbols between its characters, as it sounds, and backward if it reads better so."""
         if not HAN.search(text):
             return
-        joined = _BETWEEN_HAN.sub("", text)
+        joined = re.sub(_BETWEEN_HAN, "", text)
         if _han_cost(joined) - _han_cost(joined[::-1]) > _BACKWARD:
             yield Guess(joined[::-1], Survey(joined).language)
         survey = Survey(joined)

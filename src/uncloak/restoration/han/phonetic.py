@@ -46,10 +46,12 @@ class InputMethod:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        known = {word for index in (vocabulary.dictionary, *vocabulary.terms) for word in index.costs}
+        # Not a set: the tables are nearly in order already, which makes the sort cheap.
+        known = {word: None for index in (vocabulary.dictionary, *vocabulary.terms) for word in index.costs}
         offers: dict[str, list[str]] = defaultdict(list)
-        for word in sorted((word for word in known if len(word) <= _LONGEST), key=lambda w: (vocabulary.cost(w), w)):
-            for keys in islice(product(*(_keys(sounds_of(one)[:2]) for one in word)), _MOST_SPELLINGS):
+        keys_of = cache(lambda one: tuple(_keys(sounds_of(one)[:2])))
+        for _, word in sorted((vocabulary.cost(word), word) for word in known if len(word) <= _LONGEST):
+            for keys in islice(product(*map(keys_of, word)), _MOST_SPELLINGS):
                 if len(words := offers["".join(keys)]) < _MOST_OFFERS or vocabulary.weight(word):
                     words.append(word)
         self._offers = {keys: " ".join(words) for keys, words in offers.items()}

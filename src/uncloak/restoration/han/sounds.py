@@ -22,8 +22,9 @@ def shares() -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     for word, cost in word_costs().items():
         if cost < 17:
+            share = math.exp(-cost)
             for character in word:
-                totals[character] += math.exp(-cost)
+                totals[character] += share
     return dict(totals)
 
 

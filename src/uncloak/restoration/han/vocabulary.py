@@ -26,8 +26,9 @@ class PrefixIndex:
         self.least: dict[str, float] = {}  # the cost of the cheapest word that goes on from each prefix
         for word in sorted(costs, key=costs.__getitem__):
             for end in range(1, len(word)):
-                found[word[:end]].append(word[end])
-                self.least.setdefault(word[:end], costs[word])
+                if (prefix := word[:end]) not in found:
+                    self.least[prefix] = costs[word]
+                found[prefix].append(word[end])
         self.following = {key: frozenset(some) if len(some) > 8 else "".join(set(some)) for key, some in found.items()}
 
 
@@ -79,6 +80,5 @@ def _costs() -> dict[str, float]:
 
 @cache
 def _dictionary() -> PrefixIndex:
-    return PrefixIndex(
-        {word: cost for word, cost in word_costs().items() if cost < _RAREST_WORD and word not in _weights()}
-    )
+    terms = _weights()
+    return PrefixIndex({word: cost for word, cost in word_costs().items() if cost < _RAREST_WORD and word not in terms})
