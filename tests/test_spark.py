@@ -153,7 +153,8 @@ def test_the_example_in_the_docs(spark):
 
 def test_nothing_heavy_is_imported_before_it_is_used():
     code = (
-        "import sys, uncloak; uncloak.spark.score; import uncloak.cli.main;"
+        "import sys, uncloak; uncloak.spark.score; import typer, uncloak.cli.main;"
+        "dict(typer.main.get_command(uncloak.cli.main.app).commands);"
         "print(sorted({'pyspark', 'pyarrow', 'openpyxl', 'pandas', 'backports.zstd'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -58,7 +58,8 @@ def test_it_warns_when_it_is_open_with_no_keys(cli, monkeypatch, flags, warned):
 
 def test_help_loads_no_part_of_the_web_stack():
     code = (
-        "import sys, uncloak.cli.main; sys.exit(bool({'starlette', 'uvicorn', 'prometheus_client'} & set(sys.modules)))"
+        "import sys; from uncloak.cli.main import main; main(['--help']);"
+        "sys.exit(bool({'starlette', 'uvicorn', 'prometheus_client'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -7,7 +7,7 @@ reading ignores them and leans toward the lexicon. It is wrong too often to be s
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -20,7 +20,6 @@ from uncloak.restoration.han.sounds import picking_cost
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE
-from uncloak.text.memo import Memo
 
 _LONGEST, _MOST_SPELLINGS, _MOST_OFFERS, _MOST_ROWS, _MOST_READINGS = 6, 4, 4, 16, 3
 _RETYPED, _RARE_SOUND = 2.0, 1.0
@@ -56,7 +55,7 @@ class InputMethod:
                     words.append(word)
         self._offers = {keys: " ".join(words) for keys, words in offers.items()}
         self._prefixes = frozenset(keys[:end] for keys in offers for end in range(1, len(keys)))
-        self._costs = Memo(lambda pair: self._cost(*pair))
+        self._costs = lru_cache(maxsize=1 << 15)(self._cost)
 
     def retype(self, graph: WordGraph) -> list[Edge]:
         """The words that sound likelier than those that are written."""
@@ -78,7 +77,7 @@ class InputMethod:
                 for word in self._offers.get(keys, "").split():
                     if word != written:
                         number = numbers.get(word, UNPAIRED)
-                        yield Edge(start, end, word, number, cost + self._costs[written, word], HOMOPHONE)
+                        yield Edge(start, end, word, number, cost + self._costs(written, word), HOMOPHONE)
                 if keys in self._prefixes and len(rows) < _MOST_ROWS:
                     rows.append(longer)
 
