@@ -7,11 +7,12 @@ from random import Random
 from uncloak.attacks import chinese_words as han
 from uncloak.attacks import english_words as latin
 from uncloak.attacks import world_words as world
-from uncloak.attacks.letters import WORD, Transformation, scripts, whole
+from uncloak.attacks.letters import Transformation, scripts, whole
 from uncloak.attacks.pieces import Piece
 from uncloak.hanzi.script import HAN_RANGES, HAN_RUN, simplified
 from uncloak.languages import DEFAULT, pack
 from uncloak.languages.packs import Pack
+from uncloak.text.words import LETTERS
 
 
 def _han_separator(word: str, rng: Random) -> str:
@@ -99,4 +100,4 @@ def disguised(piece: Piece, change: Transformation, rng: Random) -> str:
         plain = simplified(run[0]) if is_han else run[0]
         return run[0] if (new := change(plain, rng)) == plain else new
 
-    return (HAN_RUN if is_han else _BARE_LETTERS if piece.language == DEFAULT else WORD).sub(changed, piece.written)
+    return (HAN_RUN if is_han else _BARE_LETTERS if piece.language == DEFAULT else LETTERS).sub(changed, piece.written)

@@ -9,11 +9,10 @@ from random import Random
 from uncloak.languages.packs import REPORTED, Pack
 from uncloak.languages.tables import script_of
 from uncloak.text.hangul import JAMO
-from uncloak.text.words import BY_CHARACTER, MARKS
+from uncloak.text.words import BY_CHARACTER
 
 Transformation = Callable[[str, Random], str]
 
-WORD = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++")
 SYLLABLE = re.compile(rf"(?=\w){BY_CHARACTER.pattern}|[{JAMO}]")  # of a script in which no space marks a word's end
 _VIRAMA = 9  # the combining class of a sign that joins two consonants
 _PRIVATE_USE, _MOST_STAND_INS = 0xF0000, 0xFFFE

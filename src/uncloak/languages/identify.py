@@ -18,13 +18,12 @@ from uncloak.languages import DEFAULT, pack, packs
 from uncloak.languages.tables import BUCKETS, LISTED, PROFILE, SCALE, UNSEEN, Profile, letter_buckets, script_of
 from uncloak.resources import OTHER_LANGUAGES
 from uncloak.text.memo import Memo
-from uncloak.text.words import MARKS, PUNCTUATION, fold
+from uncloak.text.words import LETTERS, PUNCTUATION, fold
 
 Costs = NDArray[np.float64]  # one for each language
 
 _CHUNK = re.compile(r"\S+")
-_LETTERS = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++")
-_PLAIN = re.compile(rf"{_LETTERS.pattern}(?:'[a-z]{{1,2}})?")
+_PLAIN = re.compile(rf"{LETTERS.pattern}(?:'[a-z]{{1,2}})?")
 _CLITIC = re.compile(r"'(?:s|t|d|m|re|ve|ll)$")
 _TRIPLE = re.compile(r"(.)\1{2,}")
 _AS_LETTERS = str.maketrans("0134578@$!|+", "oieastbasiit")
@@ -194,7 +193,7 @@ class _Identifier:
     def _word(self, chunk: str) -> _Word:
         """A chunk with symbols in it is several words, or one in disguise. One that mixes scripts fits any of them."""
         word = fold(chunk[:80].strip(PUNCTUATION))
-        parts = [word] if _PLAIN.fullmatch(word) else _LETTERS.findall(word)
+        parts = [word] if _PLAIN.fullmatch(word) else LETTERS.findall(word)
         scripts = frozenset(map(self._script, unicodedata.normalize("NFKC", "".join(parts)))) - {"none"}
         if not scripts or word.startswith(("@", "#")):
             return _Word(np.zeros(len(self._codes)), frozenset())
@@ -242,7 +241,7 @@ class _Identifier:
         """Other languages that a word must also be read in: it is abuse in one, or partly in its script."""
         word, codes = self._terms[chunk]
         if codes and host not in codes:
-            guest, parts = DEFAULT if DEFAULT in codes else codes[0], _LETTERS.findall(fold(chunk))
+            guest, parts = DEFAULT if DEFAULT in codes else codes[0], LETTERS.findall(fold(chunk))
             # A compound of the host's own words, as "as-is", is no disguise.
             own = "".join(parts) == word and all(len(part) > 1 and is_false_friend(part, host, guest) for part in parts)
             yield from [] if own or is_false_friend(word, host, guest) else [guest]
@@ -270,7 +269,7 @@ def _undisguised(word: str) -> str:
         return _TRIPLE.sub(r"\1", word)
     word = unicodedata.normalize("NFKC", word).replace("\u0640", "")
     latin = not any(letter > "\u024f" and letter.isalpha() for letter in word)
-    return _TRIPLE.sub(r"\1", "".join(_LETTERS.findall(word.translate(_AS_LETTERS) if latin else word)))
+    return _TRIPLE.sub(r"\1", "".join(LETTERS.findall(word.translate(_AS_LETTERS) if latin else word)))
 
 
 @cache

@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from uncloak.text.words import BY_CHARACTER, MARKS, PUNCTUATION, Word, fold
+from uncloak.text.words import BY_CHARACTER, LETTERS, PUNCTUATION, Word, fold
 
 _SPELLED_OUT = r"(?<!\S)[^\W_](?: [^\W_]){3,30}+(?![^\W_])"
 _CHUNK = re.compile(rf"{_SPELLED_OUT}|(?:(?!{BY_CHARACTER.pattern})[^\s，。、！？])+")
-_LETTERS = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++")
 _SINGLES = re.compile(r"(?:[^\W_][ ._*/-]){3,}[^\W_]")
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
 _NUMBER = re.compile(r"\d{3}|^\d\d|\d\d$")
@@ -40,4 +39,4 @@ def _unmasked(core: str) -> str:
     word = word.translate(_TO_CYRILLIC) if cyrillic else word.translate(_DIGITS)
     if not cyrillic and re.search("[a-z]", word):
         word = word.translate(_TO_LATIN)
-    return _DRAWN_OUT.sub(r"\1", word) if _LETTERS.fullmatch(word) else ""
+    return _DRAWN_OUT.sub(r"\1", word) if LETTERS.fullmatch(word) else ""

@@ -16,6 +16,7 @@ UNSPACED = re.compile(f"[{_UNSPACED_RANGES}]")
 _BY_CHARACTER = f"{_UNSPACED_RANGES}\uac00-\ud7a3"
 _VOWEL_POINTS = "\u0591-\u05bd\u064b-\u065f\u0670"  # of Hebrew and Arabic, which are mostly written without them
 MARKS = f"\u0300-\u036f{_VOWEL_POINTS}\u0900-\u0963\u0980-\u0dff"
+LETTERS = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++")
 _WORD = re.compile(rf"(?:[^\W_{_BY_CHARACTER}][{MARKS}]*+)++|[^\s_\-\ufe0f\u200b-\u200f\u2060\ufeff]")
 _OPTIONAL = re.compile(f"[{_VOWEL_POINTS}]|(?<=i)\u0307")
 PUNCTUATION = "\"'()[]“”‘’„«»¿¡.,!?:;…،؟؛।"  # what may stand around a plain word

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.channels import ANY_LETTER, COSTS, NOTHING, Channels, Move, in_word, tally
-from uncloak.restoration.alphabetic.triage import LETTERS, Depth
+from uncloak.restoration.alphabetic.triage import Depth
 from uncloak.restoration.alphabetic.vocabulary import Guess, Match, Vocabulary
 from uncloak.restoration.alphabetic.written import has_odd_case, written_cost
 from uncloak.text.markup import COLOUR_CODES
 from uncloak.text.memo import Memo
+from uncloak.text.words import LETTERS
 
 # A word in the making: the cost of its moves, its letters, their tally, where each letter stands, and whether it may
 # end here. A plain tuple, because there are so many.

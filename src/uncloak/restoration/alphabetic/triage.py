@@ -7,9 +7,8 @@ from enum import IntEnum
 from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.vocabulary import Guess, Vocabulary
 from uncloak.restoration.alphabetic.written import has_odd_case
-from uncloak.text.words import MARKS, PUNCTUATION
+from uncloak.text.words import PUNCTUATION
 
-LETTERS = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++")
 _NUMBER = re.compile(r"[(\[#$€£+-]?[0-9][0-9.,:/%–-]*(?:st|nd|rd|th|(?<=[0-9]{2})s|(?<=[0-9.,]{2}0)[A-Za-z]{1,2})?\+?")
 _EMOJI_AT_END = re.compile("(?<=[A-Za-z]{3})[!?.]*+[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]++$")
 _JOINTS = re.compile(
