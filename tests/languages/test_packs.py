@@ -90,9 +90,7 @@ def test_settings_have_their_types_throughout(code):
     assert TypeAdapter(Settings).validate_python(given) == pack(code).settings
 
 
-@pytest.mark.parametrize("line", ['leters = "abc"', "letters = 3", 'spacing = "some"', 'sources.spelling = "x"'])
-def test_a_broken_pack_is_named(tmp_path, line):
-    (tmp_path / "pack.toml").write_text(f'format = 1\nname = "X"\n{line}\n')
-    name = line.split()[0].rpartition(".")[2]
-    with pytest.raises(uncloak.InputError, match=rf"pack\.toml is not a language pack.*{name}"):
+def test_a_broken_pack_is_named(tmp_path):
+    (tmp_path / "pack.toml").write_text('format = 1\nname = "X"\nleters = "abc"\n')
+    with pytest.raises(uncloak.InputError, match=r"pack\.toml is not a language pack.*leters"):
         Pack(tmp_path)

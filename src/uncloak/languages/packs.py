@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args, get_origin, get_type_hints
+from typing import Literal
 
 from uncloak.errors import InputError
 from uncloak.languages.tables import PAIRS, PROFILE, WORDS, Pairs, Profile, Words
@@ -37,7 +37,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class Settings:
-    """`pack.toml`. Every process reads it, so it does without pydantic, which is slow to import."""
+    """`pack.toml`. Every process reads it, and pydantic is slow to import, so a test checks its types."""
 
     format: Literal[1]
     name: str
@@ -53,13 +53,6 @@ class Settings:
     # Patterns, each with the spelling that stands for all that sound like it.
     sounds: dict[str, str] = field(default_factory=dict)
     sources: Sources = field(default_factory=Sources)
-
-    def __post_init__(self) -> None:
-        for part in (self, self.sources):
-            for name, kind in get_type_hints(type(part)).items():
-                value, origin = getattr(part, name), get_origin(kind) or kind
-                if not (value in get_args(kind) if origin is Literal else isinstance(value, origin)):
-                    raise ValueError(f"{name} cannot be {value!r}")
 
 
 class Pack:

@@ -13,6 +13,7 @@ from uncloak.hanzi.characters import emoji_readings
 from uncloak.languages import pack
 from uncloak.restoration.han import restorer
 from uncloak.restoration.han.restorer import HanRestorer
+from uncloak.restoration.han.triage import Doubts
 
 PROSE = "我们明天下午一起去图书馆复习功课，然后在学校附近吃晚饭。这家公司的产品质量不错，但是售后服务的态度实在太差了。"
 COSTLY = {
@@ -47,7 +48,8 @@ def calls_a_character(engine, text):
 
 
 @pytest.mark.parametrize("name", COSTLY)
-def test_no_character_costs_many_times_what_prose_does(engine, name):
+def test_no_character_costs_many_times_what_doubted_prose_does(engine, name, monkeypatch):
+    monkeypatch.setattr(engine, "_triage", lambda text: Doubts(bytearray([True] * len(text)), True))
     assert calls_a_character(engine, COSTLY[name]) < 8 * calls_a_character(engine, PROSE)
 
 

@@ -54,6 +54,7 @@ def test_two_thresholds_sort_a_guess(monkeypatch, text, guess, chance, shown, sc
 
     fitted = SimpleNamespace(probabilities=probabilities, shown=0.6, scored=0.2)
     monkeypatch.setattr(restorer, "decision", lambda *_: fitted)
+    monkeypatch.setattr(restorer.HanRestorer, "retyped", lambda *_: [])
     seen = []
     result = Shield(lambda batch: [seen.append(one) or 0.0 for one in batch]).score(text)
     assert result.restoration.text == (guess if shown else text)

@@ -34,9 +34,14 @@ class _Shelf(NamedTuple):
 
     words: list[str]
     weighty: list[str]
-    near_length: dict[tuple[int, int], list[str]]  # for a length and a number of slips, filled in when asked for
+    near_length: dict[tuple[int, int], list[str]]
     by_letters: dict[str, list[str]]
     by_consonants: dict[str, list[str]]
+
+    def of_length(self, length: int, slips: int) -> list[str]:
+        if (length, slips) not in self.near_length:
+            self.near_length[length, slips] = [word for word in self.words if abs(len(word) - length) <= slips]
+        return self.near_length[length, slips]
 
 
 class NearWords:
@@ -61,10 +66,8 @@ class NearWords:
         found |= dict.fromkeys(shelf.by_consonants.get(bare, ()), _NO_VOWELS)
         # A word that people use is likelier meant than any that is two slips away.
         slips = 1 + (len(letters) > 3 and table.cost(letters) > _RAREST)
-        if table.is_common(letters) and table.cost(letters) < _MEANT:
-            words = shelf.weighty
-        elif (words := shelf.near_length.get(key := (len(letters), slips))) is None:
-            words = shelf.near_length[key] = [word for word in shelf.words if abs(len(word) - len(letters)) <= slips]
+        meant = table.is_common(letters) and table.cost(letters) < _MEANT
+        words = shelf.weighty if meant else shelf.of_length(len(letters), slips)
         for word in {*_within(slips, letters, words), *_within(1, letters, self._terms.get(len(letters), []))}:
             found[word] = min(self._slips(letters, word, slips), found.get(word, math.inf))
         ranked = sorted(found, key=lambda word: (found[word] + self._vocabulary.cost(word), word))
