@@ -13,6 +13,7 @@ from scipy import special
 
 from uncloak import InputError, Shield
 from uncloak.resources import CHINESE, ENGLISH, read_toml
+from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
 from uncloak.training import encoder, loop
@@ -148,7 +149,7 @@ def test_a_recipe_builds_a_model(cli, tmp_path):
                 writer.writerow([f"{text} {number}", *[int(spam)] * 6])
     digest = hashlib.sha256((tmp_path / "rows.csv.gz").read_bytes()).hexdigest()
     budget = "thousand_tokens = { rows = 20 }"
-    calibration = "\n".join(f'{name} = ["rows"]' for name in Model(MODEL).card.calibration)
+    calibration = "\n".join(f'{name} = ["rows"]' for name in ATTRIBUTES)
     (tmp_path / "recipe.toml").write_text(f"""
         format = 1
         name = "small"
@@ -157,7 +158,7 @@ def test_a_recipe_builds_a_model(cli, tmp_path):
         average = 2
         blend = {{ TOXICITY = 0.9, RATING = 0.1 }}
         stage = [
-            {{ rate = 1e-2, final_rate = 1e-2, seed = 1, {budget}, passes = {{ written = 1, lexicon = 1 }} }},
+            {{ rate = 1e-2, final_rate = 1e-2, seed = 1, {budget}, passes = {{ "written/chat" = 1, lexicon = 1 }} }},
             {{ rate = 2e-2, final_rate = 1e-2, seed = 2, {budget}, graded = true, padded = 600 }},
         ]
         source = [{{ name = "rows", file = "rows.csv.gz", labels = "jigsaw", sha256 = "{digest}" }}]

@@ -68,15 +68,17 @@ class Encoder(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Logits for a batch of token ids, padded with 0."""
+        logits: Tensor = self.head(self.last_state(ids))
+        return logits
+
+    def last_state(self, ids: Tensor) -> Tensor:
         present = ids != 0
         mask, states = present[:, None, None, :], self.embed(ids)
         for layer in self.layers[:-1]:
             states = layer(states, states, mask)
         shares = (present / present.sum(1, keepdim=True))[:, None]
-        logits: Tensor = self.head(
-            self.layers[-1](shares @ states if self.shape["pooled"] else states[:, :1], states, mask)
-        )
-        return logits[:, 0]
+        last: Tensor = self.layers[-1](shares @ states if self.shape["pooled"] else states[:, :1], states, mask)
+        return last[:, 0]
 
     def resize_words(self, words: int) -> None:
         """Makes room for the embeddings of another vocabulary, which are to be loaded."""

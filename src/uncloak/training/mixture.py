@@ -101,9 +101,11 @@ class Mixture:
         return not self._tokens.abusive_marks.isdisjoint(self._tokens.encode(row.text, row.language))
 
     def _varied(self, row: Row, stage: Stage, rng: random.Random) -> list[int]:
-        """The row's tokens, now and then in disguise, or with no marks, as if its language were mistaken."""
+        """The row's tokens, now and then in disguise, with no full stop, or unmarked as if its language were wrong."""
         share = stage.cloaked + stage.cloaked_if_toxic * row.labels.get("TOXICITY", 0)
         text = cloaked(row.text, row.language, stage, rng) if rng.random() < share else row.text
+        if stage.unpunctuated and rng.random() < stage.unpunctuated:
+            text = text.rstrip(". ")
         language = None if stage.unmarked and rng.random() < stage.unmarked else row.language
         return self._tokens.unrepeated(self._tokens.encode(text, language))
 

@@ -25,6 +25,7 @@ from uncloak.training.loop import Schedule, fit
 from uncloak.training.mixture import Mixture
 from uncloak.training.pruning import narrow_encoder
 from uncloak.training.recipe import Recipe, read_recipe
+from uncloak.training.regression import regress
 from uncloak.training.written import written_rows
 
 _PRUNING_SAMPLES = 600
@@ -98,6 +99,9 @@ def _with_saved_vocabulary(recipe: Recipe, base: Path, work: Path) -> tuple[Enco
 
 
 def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, target: Path) -> None:
+    for name, shares in recipe.regress.items():
+        taught = [row for row in mixture.named(name, taught=False) if not row.held_out]
+        regress(encoder, tokens_for(recipe.language, tokenizer, recipe.window), taught, shares)
     encoder.blend_head([recipe.blend.get(name, 0.0) for name in TARGETS], [*map(TARGETS.index, recipe.attributes)])
     encoder.fold_words()
     uncalibrated = {name: list(IDENTITY_CURVE) for name in recipe.attributes}

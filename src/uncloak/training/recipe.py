@@ -14,7 +14,7 @@ from uncloak.training.labels import READERS, TARGETS
 
 FORMAT = 2
 OWN_ROWS = ("written", "lexicon")  # the project's own, which every recipe may use beside its sources
-_OF_THE_EXPORT = ("average", "blend", "embedding_range")
+_OF_THE_EXPORT = ("average", "regress", "blend", "embedding_range")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -54,6 +54,7 @@ class Stage(_Table):
     longest: PositiveInt | None = None
     padded: NonNegativeInt = 0
     unmarked: Share = 0
+    unpunctuated: Share = 0
     cloaked: Share = 0
     cloaked_if_toxic: Share = 0
     cloaks: dict[str, NonNegativeFloat] = {}
@@ -76,6 +77,7 @@ class Recipe(_Table):
     held_out_one_in: int = Field(25, ge=2)
     doubted: dict[str, Share] = {}
     average: PositiveInt = 1
+    regress: dict[str, dict[str, Share]] = {}
     blend: dict[str, float] = {"TOXICITY": 1.0}
     embedding_range: int = Field(127, ge=1, le=127)
     calibration: dict[str, list[str]]
@@ -88,8 +90,9 @@ class Recipe(_Table):
             raise ValueError(f"a calibration needs {missing[0]!r}")
         if untrained := set(self.attributes) - set(TARGETS[: self.stages[-1].outputs]):
             raise ValueError(f"to calibrate {min(untrained)}, the last stage needs outputs = {len(TARGETS)}")
-        if unknown := set(self.blend) - set(TARGETS):
-            raise ValueError(f"blend takes {', '.join(TARGETS)}, not {min(unknown)!r}")
+        for field, outputs in ("blend", self.blend), *(("regress", shares) for shares in self.regress.values()):
+            if unknown := set(outputs) - set(TARGETS):
+                raise ValueError(f"{field} takes {', '.join(TARGETS)}, not {min(unknown)!r}")
         if (self.language == "mul") != bool(self.languages):
             raise ValueError('languages goes with language = "mul", which needs it')
         if unknown := set(self.languages) - set(packs()):
@@ -97,7 +100,7 @@ class Recipe(_Table):
         chosen = [[*stage.thousand_tokens, *stage.passes, *stage.rows] for stage in self.stages]
         if not all(chosen):
             raise ValueError("a stage needs 'rows', 'passes' or 'thousand_tokens'")
-        chosen += [list(stage.attacked) for stage in self.stages]
+        chosen += [list(self.regress), *(list(stage.attacked) for stage in self.stages)]
         known = {source.name + part for source in self.sources for part in ("", "_sentences")}
         named = {name.partition("/")[0] for names in (*chosen, *self.calibration.values()) for name in names}
         if unknown := named - known - {*OWN_ROWS, "ratings", "screened"}:
