@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from uncloak.hanzi.characters import characters
@@ -31,6 +32,8 @@ from uncloak.text.spans import Span
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
+_DENSE = 3  # edits. With so many, the written text is garble, and is not scored unless one of them breaks a term
+_TERM = 3  # characters that a term may reach beyond an edit
 _SPELLED_OR_DRAWN = re.compile(f"[a-z]{{2}}|{SYMBOL}")
 
 
@@ -95,6 +98,7 @@ class HanRestorer:
 
     def _repairs(self, chosen: Sequence[Choice], text: str, plain: str, traditional: bool) -> Iterator[Repair]:
         spelled = {edge.start: shown for edge, shown in chosen if edge.kinds & (PINYIN | INITIALS)}
+        dense = sum(shown for _, shown in chosen) >= _DENSE
         for edge, shown in chosen:
             # A space between two words of pinyin goes with them.
             if spelled.get(edge.end + 1) == shown and plain[edge.end - 1].isascii() and plain[edge.end] in " '":
@@ -103,7 +107,12 @@ class HanRestorer:
             edit = Edit(edge.start, edge.end, text[edge.start : edge.end], replacement, kind_names(edge.kinds))
             # A user's term is reported in the form that they listed, even if it is a disguise of another word.
             shown = shown and plain[edge.start : edge.end] not in self._vocabulary.listed
-            yield Repair(edit, _words(edge), shown and self._is_sure(edge), shown, self._vocabulary.weight(edge.word))
+            sure = shown and (self._is_sure(edge) or (dense and not self._breaks_term(edge, plain)))
+            yield Repair(edit, _words(edge), sure, shown, self._vocabulary.weight(edge.word))
+
+    def _breaks_term(self, edge: Edge, plain: str) -> bool:
+        spans = product(range(max(0, edge.start - _TERM), edge.end), range(edge.start + 1, edge.end + _TERM + 1))
+        return any(self._vocabulary.weight(plain[start:end]) for start, end in spans)
 
     def _is_sure(self, edge: Edge) -> bool:
         plain = edge.kinds & CONVENTIONAL or not edge.kinds & ~(SEPARATOR | INVISIBLE)
