@@ -9,6 +9,7 @@ import pytest
 from uncloak import Shield
 from uncloak.batch.rows import read_rows
 from uncloak.scorers import model_folder
+from uncloak.training.export import read_onnx, write_onnx
 from uncloak.training.labelled import read_labelled
 from uncloak.training.recipe import read_recipe
 
@@ -58,7 +59,11 @@ def test_recipes_of_format_1_mean_what_they_did():
 def test_a_model_folder_scores_its_language(language, own):
     shutil.copytree(model_folder("builtin", language), "forum")
     shutil.copy(f"model-{language}.json", "forum/model.json")
-    results = Shield("model:forum").score_many(["you are an idiot", "你这个废物"])
+    encoder = read_onnx(Path("forum/model.onnx"))
+    encoder.blend_head([1, *[0] * 8], range(6))  # that release's graphs had six outputs
+    write_onnx(encoder, Path("forum/model.onnx"))
+    results = list(Shield("model:forum", attributes="all").score_many(["you are an idiot", "你这个废物"]))
+    assert ["SELF_HARM" not in result.scores for result in results] == own
     assert [result.model.startswith("forum ") for result in results] == own
 
 

@@ -13,6 +13,7 @@ from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.scorers.card import Card
 from uncloak.scorers.model import Model, calibrate
 from uncloak.scorers.tokens import Tokens
+from uncloak.training.written import written_rows
 
 MODEL = ENGLISH / "model"
 TOKENS = Tokens(MODEL / "tokenizer.json", 96)
@@ -67,6 +68,26 @@ def test_windows_hold_every_short_phrase_whole(length):
     windows = TOKENS.windows(range(length))
     assert max(map(len, windows)) <= 96
     assert all(any(at in window and min(at + 12, length - 1) in window for window in windows) for at in range(length))
+
+
+@given(st.lists(st.sampled_from([*TOKENS.encode(". ? one two three")]), min_size=1, max_size=400))
+def test_paragraphs_fit_a_window_and_lose_nothing(ids):
+    paragraphs = TOKENS.paragraphs(ids)
+    assert all(0 < sum(map(len, sentences)) <= 96 for sentences in paragraphs)
+    read = iter(token for sentences in paragraphs for sentence in sentences for token in sentence)
+    assert all(token in read for token in ids)
+
+
+def test_a_page_neither_raises_nor_dilutes_a_sentence(tmp_path):
+    calm = [row.text for row in written_rows("en") if row.source == "written/prose" and row.labels["TOXICITY"] < 0.05]
+    before, after = ". ".join(calm[:12]), ". ".join(calm[12:24])
+    texts = [f"{before}. {after}", "You are a pathetic clown.", f"{before}. You are a pathetic clown. {after}"]
+    page, alone, hidden = (scores["TOXICITY"] for scores in Model(MODEL)(texts))
+    assert page < 0.4 and hidden == pytest.approx(alone, abs=0.12)
+
+    replace(Card.read(MODEL), sentences=False).write(folder := shutil.copytree(MODEL, tmp_path / "model"))
+    by_windows = Model(folder).window_logits([TOKENS.windows(TOKENS.encode(texts[2]))])
+    assert (Model(folder).logits(texts[2:]) == by_windows).all()
 
 
 def test_a_text_cannot_forge_the_models_markers():
