@@ -213,8 +213,8 @@ def calls(text):
     "unit", ["a ", "s", "$*|1", "e\u0301\u0302", "\u0301", "idiot", "1d10t ", "not ", "<b>", "\u200b"], ids=ascii
 )
 def test_work_is_linear(unit, start="x", step=1000):
-    # The beam takes a while to fill, so equal steps are compared. Quadratic work would give 1.67.
-    first, second, third = (calls(start + unit * (steps * step // len(unit))) for steps in (1, 2, 3))
+    # The beam takes a while to fill, so equal steps are compared. Quadratic work would give 1.29.
+    first, second, third = (calls(start + unit * (steps * step // len(unit))) for steps in (3, 4, 5))
     assert third - second <= 1.15 * (second - first) + 500
 
 

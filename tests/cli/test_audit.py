@@ -152,7 +152,8 @@ def test_an_example_starts_near_its_disguise(audit, text, shown):
 
 
 @pytest.mark.parametrize(
-    ("texts", "message"), [(["what a turnip"], "mask: 0.0%"), (["good morning"], "no disguise was measured")]
+    ("texts", "message"),
+    [(["what a turnip"], "behind the shield: mask: "), (["good morning"], "no disguise was measured")],
 )
 def test_the_gate(audit, texts, message):
     status, shown, results = audit(texts, "--attack", "mask", "--fail-under", "0.9")

@@ -89,7 +89,7 @@ def test_the_columns_name_chooses_the_attribute(compare, table, name, attribute)
 
 def test_the_worst_disagreements_come_first_and_stay_text(cli, compare, jsonl):
     odd = "[red]lovely\x1b[2J weather"
-    rows = [(text, 0.9) for text in TOXIC * 3] + [(text, 0.1) for text in HARMLESS * 3]
+    rows = [(text, 0.9) for text in TOXIC * 3] + [(text, 0.1) for text in [odd, *HARMLESS[1:]] * 3]
     path = jsonl(*({"text": t, "old": old} for t, old in [*rows, ("hi", 0.7), (odd, 0.99), ("you stupid idiot", 0.0)]))
     report = compare(path, "--threshold", 0.5, "--worst", 1)
     assert [(row["text"], row["theirs"]) for row in report["only_theirs"]] == [(odd, 0.99)]

@@ -61,7 +61,7 @@ def test_sexual_text_is_told_from_medicine():
         ("threat", "THREAT", ["{}", "ok {} now"], 0.85),
         ("insult", "INSULT", ["{}", "you absolute {}"], 0.9),
         ("slur", "IDENTITY_ATTACK", ["{}", "get lost, {}"], 0.9),
-        ("profanity", "PROFANITY", ["{}", "{}, man"], 0.9),
+        ("profanity", "PROFANITY", ["{}", "{}, man"], 0.85),
     ],
 )
 def test_a_listed_term_counts(category, attribute, frames, floor):

@@ -188,7 +188,7 @@ def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
     ]
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress("".join(["text,offensive\n", *rows]).encode()))
     digest = hashlib.sha256((tmp_path / "rows.csv.gz").read_bytes()).hexdigest()
-    calibration = "\n".join(f'{name} = ["written"]' for name in Model(MODEL).card.calibration if name != "TOXICITY")
+    calibration = "\n".join(f'{name} = ["written"]' for name in ATTRIBUTES[1:])
     (tmp_path / "recipe.toml").write_text(f"""
         format = 1
         language = "zh"

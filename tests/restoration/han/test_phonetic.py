@@ -56,3 +56,8 @@ def test_only_han_characters_are_retyped():
         kept = rng.choice(["https://a.org/baichi", "@baichi_9", "2026", "(*^o^*)"])
         first, second = (cloak(plain, ["homophone"], seed, 0.9) for plain in ("你们这群笨蛋", "真是没用的废物"))
         assert all(kept in version for version in seen(f"{first} {kept} {second}"))
+
+
+def test_english_prose_is_not_retyped_as_pinyin():
+    text = "Please send me the figures when you can. 今天天气很好，我们去公园散步。"
+    assert seen(text) == [text]

@@ -93,7 +93,7 @@ def _syllables(lattice: Lattice, at: int) -> list[Syllables]:
     one = lattice.text[at]
     found = [Syllables(at + 1, key, one, 0.0) for key in _keys(sounds_of(one))]
     found += (Syllables(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
-    if letters := _LETTERS.match(lattice.text, at):
+    if at in lattice.slots and (letters := _LETTERS.match(lattice.text, at)):  # English prose has no slots
         ends = range(at + 2, letters.end() + 1)
         found += (Syllables(end, key, _PICTURE, _SPELLED) for end in ends for key in _keys([lattice.text[at:end]]))
     for slot in lattice.slots.get(at, ()):
