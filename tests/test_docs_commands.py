@@ -24,7 +24,8 @@ COMMANDS = [
     for block in re.findall(r"```sh\n(.*?)```", page, re.S)
     for line in re.findall(r"^(?:uncloak|python3 run.py) (?!test)(.*)", block.replace("\\\n", " "), re.M)
 ]
-QUICK = [words for words in COMMANDS if words[0] not in ("serve", "bench", "train") and "--scorer" not in words]
+NEEDS_MORE = {"--scorer", "device=cuda"}  # a download, a service or a GPU
+QUICK = [words for words in COMMANDS if words[0] not in ("serve", "bench", "train") and NEEDS_MORE.isdisjoint(words)]
 # These build on each other, and tests/server/test_walkthrough.py runs them in order.
 QUICK = [words for words in QUICK if not any(word == "decision" or "communities/" in word for word in words)]
 PIPED = [found for page in PAGES for found in re.findall(r"^cat (\S+) \| uncloak (.*)", page, re.M)]
