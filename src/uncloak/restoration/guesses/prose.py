@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 from uncloak.restoration.alphabetic.vocabulary import Vocabulary
 from uncloak.text.memo import Memo
-from uncloak.text.words import MARKS, PUNCTUATION
+from uncloak.text.words import LETTERS, PUNCTUATION
 
-WORD = re.compile(rf"(?:[^\W\d_][{MARKS}]*+)++(?:['’](?:[^\W\d_][{MARKS}]*+)++)?")
+WORD = re.compile(f"{LETTERS.pattern}(?:['’]{LETTERS.pattern})?")
 _PLAIN = 11.0  # a listed word that costs less is taken as meant
 LIFT = 0.8  # the tables of pairs are small, so they count for less than they say
 _SYMBOL, _STRAY, _CUT, _RARE = 5.0, 14.0, 0.5, 4.0
