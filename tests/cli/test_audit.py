@@ -153,7 +153,7 @@ def test_an_example_starts_near_its_disguise(audit, text, shown):
 
 @pytest.mark.parametrize(
     ("texts", "message"),
-    [(["what a turnip"], "behind the shield: mask: "), (["good morning"], "no disguise was measured")],
+    [(["what a turnip"], "mask: 50.0%"), (["good morning"], "no disguise was measured")],
 )
 def test_the_gate(audit, texts, message):
     status, shown, results = audit(texts, "--attack", "mask", "--fail-under", "0.9")
