@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from uncloak.cores import one_thread
-from uncloak.errors import InputError, ScorerError
+from uncloak.errors import InputError, ScorerError, to_install
 from uncloak.results import Result
 from uncloak.scorers.selection import attribute_name
 from uncloak.shield import MAX_LENGTH, Shield, asking, has_policy
@@ -13,7 +13,7 @@ from uncloak.shield import MAX_LENGTH, Shield, asking, has_policy
 try:
     from datatrove.pipeline.filters.base_filter import BaseFilter
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(f'datatrove needs {error.name}: run pip install ".[datatrove]" in the clone') from error
+    raise ModuleNotFoundError(f"datatrove needs {error.name}: {to_install('datatrove')}") from error
 
 if TYPE_CHECKING:
     from datatrove.data import Document

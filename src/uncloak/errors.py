@@ -11,3 +11,8 @@ class TextTooLongError(InputError):
 
 class ScorerError(RuntimeError):
     """A scorer's answer is not a score. It is never passed on as one."""
+
+
+def to_install(extras: str) -> str:
+    """Ends a message about a missing package. We are not on PyPI, so a bare name would fetch someone else's."""
+    return f'run pip install ".[{extras}]" in the clone, or else pip install "uncloak[{extras}] @ git+URL"'

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args
 
 from uncloak.errors import InputError, TextTooLongError
 from uncloak.languages.packs import REPORTED
@@ -26,6 +26,7 @@ from uncloak.versions import Versioner, Versions
 if TYPE_CHECKING:  # only a shield with a policy imports it, and pydantic with it
     from uncloak.policy.rules import Policy
 
+T = TypeVar("T")
 MAX_LENGTH = 1_000_000
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 100_000
 
@@ -222,7 +223,8 @@ def attempts(
         raise TypeError("score_many takes many texts: use score for one")
     code = None if language is None else declared_language(language)
     prepared = (shield._prepare(text, code, sentences) for text in texts)
-    return (result for batch in _batches(prepared) for result in shield._results(batch, code))
+    some = batches(prepared, lambda one: one.reading.text)
+    return (result for batch in some for result in shield._results(batch, code))
 
 
 def asking(shield: Shield, attributes: Iterable[str]) -> Shield:
@@ -271,11 +273,11 @@ def _surveyed(text: str, declared: str | None = None) -> Survey:
     return Survey(text, declared)
 
 
-def _batches(texts: Iterable[_Prepared]) -> Iterator[list[_Prepared]]:
+def batches(items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
     batch, size = [], 0
-    for prepared in texts:
-        batch.append(prepared)
-        size += len(prepared.reading.text)
+    for item in items:
+        batch.append(item)
+        size += len(text_of(item))
         if len(batch) == _BATCH_TEXTS or size > _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from uncloak.batch.fields import ERROR, PREFIX, SCORE, SENTENCES, Answer, choose, giving, score_fields, with_attributes
 from uncloak.batch.table import matching, unclear
 from uncloak.cores import one_thread
-from uncloak.errors import InputError, ScorerError, TextTooLongError
+from uncloak.errors import InputError, ScorerError, TextTooLongError, to_install
 from uncloak.shield import Shield, check_text, score_names
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def score(
 
         from uncloak.batch.arrow import field_type
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f'Spark needs {error.name}: run pip install ".[spark]" in the clone') from error
+        raise ModuleNotFoundError(f"Spark needs {error.name}: {to_install('spark')}") from error
     if len(found := matching(column, dataframe.columns)) != 1 or dataframe.columns.count(found[0]) > 1:
         raise InputError(unclear(column, dataframe.columns, "column="))
     if not isinstance(kind := dataframe.schema[found[0]].dataType, StringType):

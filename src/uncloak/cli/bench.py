@@ -161,7 +161,7 @@ def _needing_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f'the benchmarks need {error.name}: run pip install ".[papers]" in the clone') from error
+        raise InputError(f"the benchmarks need {error.name}: {to_install('papers')}") from error
 
 
 @contextmanager

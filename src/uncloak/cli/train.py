@@ -7,6 +7,7 @@ from typer import Exit, Option
 from uncloak import InputError
 from uncloak.cli.file_options import InputFormat, Sheet
 from uncloak.cli.texts import Column, Encoding
+from uncloak.errors import to_install
 from uncloak.languages import DEFAULT, packs
 from uncloak.scorers import model_folder
 from uncloak.scorers.card import MULTILINGUAL
@@ -67,7 +68,7 @@ def train(
         from uncloak.cli.train_table import show_training
         from uncloak.training import finetune, rebuild
     except ModuleNotFoundError as error:
-        raise InputError(f'training needs {error.name}: run pip install ".[train]" in the clone') from error
+        raise InputError(f"training needs {error.name}: {to_install('train')}") from error
     if source:
         rows = read_labelled(source, encoding, column, label, positive or [], input_format, sheet)
         settings = finetune.Settings(scorer, attribute_name(attribute), epochs, seed, language)
@@ -102,7 +103,7 @@ def _train_baseline(
     try:
         from uncloak.training.baselines import Baseline, train_baseline
     except ModuleNotFoundError as error:
-        raise InputError(f'a baseline needs {error.name}: run pip install ".[baselines]" in the clone') from error
+        raise InputError(f"a baseline needs {error.name}: {to_install('baselines')}") from error
     template = (template or "chinese_text").lower() if kind == "lora" else ""
     return train_baseline(
         rows, Baseline(kind, base or "google-bert/bert-base-chinese", template, *schedule), target, resume

@@ -5,12 +5,9 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from uncloak.batch.formats.delimited import as_text
 from uncloak.community.discovery import Discovery, Finding
-from uncloak.evaluation.excerpts import visible
-from uncloak.evaluation.report import percent
+from uncloak.evaluation.report import templates
 
 _SETTINGS = ("text", "category", "min_score", "exact")
 _FIGURES = ("kind", "spelling_of", "language", "messages", "removed", "kept", "missed", "evidence", "forms", "example")
@@ -35,14 +32,8 @@ def as_list(findings: Sequence[Finding], labelled: bool, delimiter: str) -> byte
 
 
 def as_page(result: Discovery, **about: Any) -> bytes:
-    pages = Environment(
-        loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("uncloak.evaluation")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters.update(visible=visible, percent=percent, count="{:,}".format, by_decision=_by_decision)
+    pages = templates(__package__)
+    pages.filters.update(count="{:,}".format, by_decision=_by_decision)
     return pages.get_template("discover.html").render(d=result, **about).encode(errors="backslashreplace")
 
 

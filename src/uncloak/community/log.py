@@ -13,12 +13,12 @@ from uncloak.batch.table import Row, matching
 from uncloak.batch.workers import Workers
 from uncloak.errors import InputError
 from uncloak.evaluation.verdicts import Value, cell_value
+from uncloak.shield import batches
 
 T = TypeVar("T")
 Progress = Callable[[str, float], None]
 
-_BATCH, _BATCH_CHARACTERS = 64, 100_000
-_MOST_VALUES = 100
+_MOST_VALUES, _REPORT_EVERY = 100, 64
 
 
 class Spool(Generic[T]):
@@ -135,24 +135,13 @@ def _score(row: Row, name: str) -> float | None:
 def answered(messages: Iterable[Message], function: Fields, workers: int) -> Iterator[tuple[Message, Answer]]:
     """Each message with what the function says of its text, in order."""
     with Workers(function, workers) as pool:
-        for batch, answers in pool.map((batch, [one.text for one in batch]) for batch in _batches(messages)):
+        some = batches(messages, lambda message: message.text)
+        for batch, answers in pool.map((batch, [one.text for one in batch]) for batch in some):
             yield from zip(batch, answers, strict=True)
-
-
-def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
-    batch, size = [], 0
-    for message in messages:
-        batch.append(message)
-        size += len(message.text)
-        if len(batch) == _BATCH or size > _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def tracked(items: Iterable[T], total: int, doing: str, progress: Progress) -> Iterator[T]:
     for done, item in enumerate(items):
-        if not done % _BATCH:
+        if not done % _REPORT_EVERY:
             progress(doing, done / total)
         yield item

@@ -8,10 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from uncloak.errors import InputError
 from uncloak.evaluation.budget import Budget, Point, Share
+from uncloak.evaluation.report import templates
 from uncloak.policy.rules import FORMAT, Rule, parse_policy, policy_text
 
 _NEW = f"# The first rule that fires decides. `uncloak compare` rewrites the rules that it named.\nformat = {FORMAT}\n"
@@ -84,7 +83,7 @@ def plot(budget: Budget, attribute: str) -> str:
     def y(share: float) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * share, 1)
 
-    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+    pages = templates()
     pages.filters.update(x=x, y=y, percent=percent, described=described, share=lambda one: one.count / one.of)
     area = {"left": _LEFT, "right": _RIGHT, "top": _TOP, "bottom": _BOTTOM}
     return pages.get_template("budget.svg").render(b=budget, attribute=attribute, **area)

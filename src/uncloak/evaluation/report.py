@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from uncloak.attacks.recipes import language_names
 from uncloak.batch.files import write_whole
@@ -18,18 +18,20 @@ from uncloak.evaluation.excerpts import against, clipped, visible
 RESULTS, REPORT = "results.json", "report.html"
 
 
+def templates(*packages: str) -> Environment:
+    """Those of the packages, and this one's. Whatever fills them stays text."""
+    loader = ChoiceLoader([PackageLoader(package) for package in (*packages, __package__)])
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    pages.filters.update(percent=percent, visible=visible)
+    return pages
+
+
 def write_report(
     folder: Path, template: str, results: Mapping[str, Any], figures: Sequence[Mapping[str, Any]] = (), **more: Any
 ) -> None:
-    pages = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters.update(percent=percent, decimal=decimal, duration=duration, out_of=out_of)
-    pages.filters.update(visible=visible, clipped=clipped, against=against, languages=language_names)
+    pages = templates()
+    pages.filters.update(decimal=decimal, duration=duration, out_of=out_of)
+    pages.filters.update(clipped=clipped, against=against, languages=language_names)
     pages.filters.update(share_after=share_after, ticks=ticks)
     pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = pages.get_template(template).render(r=results, figures=figures, **more)

@@ -2,22 +2,16 @@
 
 import hashlib
 import json
-import sqlite3
-import threading
-import weakref
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from uncloak.errors import InputError
+from uncloak.database import Database, Schema
 from uncloak.results import Result, Sentence
 from uncloak.scorers.attributes import ATTRIBUTES
 from uncloak.text.words import PUNCTUATION, phrase_key
 
-FORMAT = 1
 MODEL = "correction"  # joins the name of the model in a result that was corrected
-_APPLICATION = int.from_bytes(b"uncc")
 _TOXIC = 0.5
 _STOPS = frozenset(PUNCTUATION + "。，！？、；：")
 _TABLE = """CREATE TABLE corrections (
@@ -25,33 +19,11 @@ _TABLE = """CREATE TABLE corrections (
 )"""
 
 
-class Store:
+class Store(Database):
     """An SQLite file that all of a server's workers share. It holds hashes of texts, and no texts."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        with self.guarded():
-            self.file = sqlite3.connect(path, 30, check_same_thread=False)
-            weakref.finalize(self, self.file.close)
-        with self.guarded(), self.file:
-            self.file.execute("BEGIN IMMEDIATE")
-            if not self.file.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self.file.execute(_TABLE)
-                self.file.execute(f"PRAGMA application_id = {_APPLICATION}")
-                self.file.execute(f"PRAGMA user_version = {FORMAT}")
-            owner, format = self.file.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
-        if owner != _APPLICATION:
-            raise InputError(f"{path} is some other database: name a new file for the corrections")
-        if format > FORMAT:
-            raise InputError(f"{path} has corrections of format {format}, and this uncloak reads format {FORMAT}")
-
-    @contextmanager
-    def guarded(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except sqlite3.Error as error:
-            raise InputError(f"cannot keep corrections in {self._path}: {error}") from error
+        super().__init__(path, Schema("corrections", b"uncc", 1, _TABLE))
 
 
 @dataclass(frozen=True)
@@ -65,7 +37,7 @@ class Corrections:
         """They replace what was said before of the same attributes. A new TOXICITY replaces all the usual six."""
         replaced = {*scores, *(ATTRIBUTES if "TOXICITY" in scores else ())}
         keys = {self._key(text), self._key(result.restoration.text if _is_plain(result) else text)}
-        with self.store.guarded(), self.store.file as file:
+        with self.store.transaction() as file:
             old = [(key, name) for key in keys for name in replaced]
             file.executemany("DELETE FROM corrections WHERE text = ? AND attribute = ?", old)
             new = [(key, *score) for key in keys for score in scores.items()]
@@ -74,9 +46,9 @@ class Corrections:
     def find(self, text: str, result: Result) -> dict[str, float]:
         """Of the attributes that the result has. A text that is found harmless is no insult or threat either."""
         written, restored = self._key(text), self._key(result.restoration.text)
-        with self.store.guarded():
+        with self.store.transaction() as file:
             query = "SELECT text, attribute, score FROM corrections WHERE text IN (?, ?) ORDER BY number"
-            rows = self.store.file.execute(query, (written, restored)).fetchall()
+            rows = file.execute(query, (written, restored)).fetchall()
         if not rows:
             return {}
         plain, own = _is_plain(result), {name for key, name, _ in rows if key == written}

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_type_hints
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 from uncloak.resources import PACKS
 from uncloak.scorers.card import MULTILINGUAL
 from uncloak.scorers.checked import ScoreFunction, Scorer
@@ -77,5 +77,5 @@ def _built(scorer: str | ScoreFunction, given: Mapping[str, object] | None) -> S
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
-        raise InputError(f'{scorer} needs {error.name}: run pip install ".[hf]" in the clone') from error
+        raise InputError(f"{scorer} needs {error.name}: {to_install('hf')}") from error
     return replace(built, languages=options.languages or None) if isinstance(options, OutsideOptions) else built

@@ -10,7 +10,7 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoTokenizer
 from transformers.utils import logging
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 
 
 def load(auto: Any, name: str, revision: str = "", new_head: Mapping[str, Any] | None = None) -> tuple[Any, Any]:
@@ -21,7 +21,7 @@ def load(auto: Any, name: str, revision: str = "", new_head: Mapping[str, Any] |
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if (folder / "adapter_config.json").is_file() and not find_spec("peft"):
-        raise InputError(f'{name} is an adapter, which needs peft: run pip install ".[baselines]" in the clone')
+        raise InputError(f"{name} is an adapter, which needs peft: {to_install('baselines')}")
     try:
         dtype = "auto" if device else torch.float32
         model, report = auto.from_pretrained(

@@ -17,7 +17,7 @@ from typing import Any
 import marisa_trie
 import numpy as np
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 from uncloak.languages import DEFAULT, packs, tables
 from uncloak.languages.packs import REPORTED, Pack
 from uncloak.languages.tables import LISTED, SCALE
@@ -154,7 +154,7 @@ def main() -> None:
         if not given.codes:
             build_others()
     except ModuleNotFoundError as error:
-        sys.exit(f'building tables needs {error.name}: run pip install ".[tables]" in the clone')
+        sys.exit(f"building tables needs {error.name}: {to_install('tables')}")
     except InputError as error:
         sys.exit(str(error))
 

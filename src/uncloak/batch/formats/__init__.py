@@ -5,7 +5,7 @@ from types import ModuleType
 
 from uncloak.batch.compression import uncompressed_name
 from uncloak.batch.table import Format
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 
 SUFFIXES: dict[str, Format] = {  # a format's first suffix is the one that is written
     ".csv": "csv",
@@ -33,5 +33,5 @@ def binary_format(format: Format) -> ModuleType:
     try:
         from uncloak.batch.formats import parquet
     except ModuleNotFoundError as error:
-        raise InputError(f'Parquet needs {error.name}: run pip install ".[parquet]" in the clone') from error
+        raise InputError(f"Parquet needs {error.name}: {to_install('parquet')}") from error
     return parquet

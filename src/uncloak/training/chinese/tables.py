@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 from uncloak.hanzi.terms import categories
 from uncloak.resources import CHINESE, read_rows, read_toml
 from uncloak.training.corpus import read_corpus
@@ -56,7 +56,7 @@ def main() -> None:
     try:
         _build(parser.parse_args())
     except ModuleNotFoundError as error:
-        sys.exit(f'building the tables of Chinese needs {error.name}: run pip install ".[tables,train]" in the clone')
+        sys.exit(f"building the tables of Chinese needs {error.name}: {to_install('tables,train')}")
     except (InputError, FileNotFoundError) as error:
         sys.exit(f"{error}. --help says what is needed")
 

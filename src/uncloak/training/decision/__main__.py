@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from uncloak.errors import InputError
+from uncloak.errors import InputError, to_install
 
 _ENGINES = {"alphabetic": "alphabetic.refit", "unspaced": "alphabetic.refit_unspaced", "han": "han.refit"}
 
@@ -22,7 +22,7 @@ def main() -> None:
         try:
             getattr(import_module(f"{__package__}.{module}"), function)(given.data)
         except ModuleNotFoundError as error:
-            sys.exit(f'fitting needs {error.name}: run pip install ".[train]" in the clone')
+            sys.exit(f"fitting needs {error.name}: {to_install('train')}")
         except InputError as error:
             sys.exit(str(error))
 
