@@ -35,8 +35,6 @@ class _Shelf(NamedTuple):
     words: list[str]
     weighty: list[str]
     near_length: dict[tuple[int, int], list[str]]
-    by_letters: dict[str, list[str]]
-    by_consonants: dict[str, list[str]]
 
     def of_length(self, length: int, slips: int) -> list[str]:
         if (length, slips) not in self.near_length:
@@ -62,8 +60,7 @@ class NearWords:
         if not _SHORTEST <= len(letters) <= _LONGEST or not (bare := letters.replace(ANY_LETTER, "")):
             return []
         shelf, table = self._shelves[bare[0]], self._vocabulary.words
-        found = dict.fromkeys(shelf.by_letters.get("".join(sorted(bare)), ()), _SHUFFLED)
-        found |= dict.fromkeys(shelf.by_consonants.get(bare, ()), _NO_VOWELS)
+        found = dict.fromkeys(_shuffles(bare, shelf), _SHUFFLED) | dict.fromkeys(self._voiced(bare, shelf), _NO_VOWELS)
         # A word that people use is likelier meant than any that is two slips away.
         slips = 1 + (len(letters) > 3 and table.cost(letters) > _RAREST)
         meant = table.is_common(letters) and table.cost(letters) < _MEANT
@@ -72,6 +69,14 @@ class NearWords:
             found[word] = min(self._slips(letters, word, slips), found.get(word, math.inf))
         ranked = sorted(found, key=lambda word: (found[word] + self._vocabulary.cost(word), word))
         return [Near(word, found[word]) for word in ranked[:_MOST_KEPT] if found[word] < math.inf]
+
+    def _voiced(self, letters: str, shelf: _Shelf) -> list[str]:
+        """The words that are left as these letters when they lose their vowels."""
+        if (rest := letters[1:]) != rest.translate(self._no_vowels):
+            return []
+        allowed = letters + self._vowels
+        possible = (word for word in shelf.words if not word.strip(allowed) and len(word) > 3)
+        return [word for word in possible if word[1:].translate(self._no_vowels) == rest]
 
     def _may_matter(self, letters: str) -> bool:
         """A quick test of whether it is near a word that leans toxic."""
@@ -124,12 +129,12 @@ class NearWords:
         vocabulary = self._vocabulary
         weighty = sorted(word for word in vocabulary.weights if word[0] == first)
         listed = vocabulary.words.listed_from(first, _RAREST) if first in vocabulary.pack.settings.letters else []
-        shelf = _Shelf(list(dict.fromkeys(weighty + listed)), weighty, {}, defaultdict(list), defaultdict(list))
-        for word in shelf.words:
-            if len(word) > 3:
-                shelf.by_letters["".join(sorted(word))].append(word)
-                shelf.by_consonants[first + word[1:].translate(self._no_vowels)].append(word)
-        return shelf
+        return _Shelf(list(dict.fromkeys(weighty + listed)), weighty, {})
+
+
+def _shuffles(letters: str, shelf: _Shelf) -> list[str]:
+    words = shelf.of_length(len(letters), 0) if len(letters) > 3 else ()
+    return [word for word in words if not word.strip(letters) and sorted(word) == sorted(letters)]
 
 
 def _within(slips: int, letters: str, words: list[str]) -> list[str]:
