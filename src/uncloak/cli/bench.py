@@ -19,6 +19,7 @@ from uncloak.cli.attack import Seed
 from uncloak.cli.shield_options import ShieldFlags
 from uncloak.cli.switches import Command, Group
 from uncloak.cli.texts import Column, Encoding
+from uncloak.errors import to_install
 from uncloak.scorers import runs_alone, specs
 
 if TYPE_CHECKING:
