@@ -63,10 +63,6 @@ class Reading:
             versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
 
-    def unguessed(self) -> str:
-        """With only the repairs that are beyond doubt."""
-        return self._spliced(_changes([repair for repair in self.repairs if repair.sure]), self.tags)
-
     def visible(self) -> str:
         """As a reader sees it, less what is allowed."""
         return self._spliced([], self.tags)

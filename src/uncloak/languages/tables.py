@@ -79,11 +79,11 @@ class Words(Table):
         value = self.value(word)
         return value > LISTED and (len(word) > 4 or (value - LISTED) / SCALE < _COMMON_BY_LENGTH[len(word)])
 
-    def listed_from(self, letters: str, rarest: float) -> list[str]:
-        """The rightly spelled words that start so, commonest first."""
+    def listed_from(self, letters: str, rarest: float) -> dict[str, float]:
+        """The rightly spelled words that start so, with their costs."""
         values, most = self._values, LISTED + rarest * SCALE
-        found = [(value, word) for word, at in self.keys.items(letters) if LISTED < (value := values[at]) <= most]
-        return [word for _, word in sorted(found)]
+        found = ((word, values[at]) for word, at in self.keys.items(letters))
+        return {word: (value - LISTED) / SCALE for word, value in found if LISTED < value <= most}
 
     def opens(self, letters: str) -> bool:
         return next(self.keys.iterkeys(letters), None) is not None

@@ -147,7 +147,7 @@ class Vocabulary:
                 if guess := self._slip(letters, word):
                     found[word] = guess
         vowels = self.pack.settings.vowels
-        sound = self._sound(letters) if not vowels or not set(vowels).isdisjoint(letters) else ""  # initials have none
+        sound = self.sound(letters) if not vowels or not set(vowels).isdisjoint(letters) else ""  # initials have none
         for guess, key in (Guess.NO_VOWELS, f"-{letters}"), (Guess.SOUND, f"={sound}"):
             for word in near.get(key, ()):
                 if len(letters) > len(word) and _RUN.sub(r"\1", letters) == _RUN.sub(r"\1", word):
@@ -163,7 +163,7 @@ class Vocabulary:
         for word, weight in self.weights.items():
             keys = {word, *_with_one_dropped(word)} if weight > Weight.LOADED or len(word) > 4 else set()
             if weight > Weight.LOADED:
-                keys |= {f"-{word[0]}{word[1:].translate(no_vowels)}", f"={self._sound(word)}"}
+                keys |= {f"-{word[0]}{word[1:].translate(no_vowels)}", f"={self.sound(word)}"}
             for key in keys:
                 near.setdefault(key, []).append(word)
         return near
@@ -184,7 +184,7 @@ class Vocabulary:
             return Guess.OTHER_VOWEL if letters[at] in vowels and word[at] in vowels else Guess.OTHER_LETTER
         return Guess.SWAPPED if letters == word[:at] + word[at : at + 2][::-1] + word[at + 2 :] else None
 
-    def _sound(self, letters: str) -> str:
+    def sound(self, letters: str) -> str:
         pattern, spellings = self._sounds
         return _RUN.sub(r"\1", pattern.sub(lambda found: spellings[(found.lastindex or 1) - 1], letters))
 

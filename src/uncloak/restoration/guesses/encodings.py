@@ -16,7 +16,7 @@ from uncloak.restoration.guesses.prose import Prose
 from uncloak.text.markup import COLOUR_CODES
 from uncloak.text.memo import Memo
 
-_PERCENT = re.compile(r"(?:%[0-9A-Fa-f]{2})++")
+_PERCENT = re.compile(r"(?:%(?:[2-9A-Fa-f][0-9A-Fa-f]|0[9ADad]))++")  # "%10 off" holds no control character
 _ADDRESS = re.compile(r"\bhttps?://\S{1,200}[/=?#](?=[^\s/=?#]*?%20)")  # up to a sentence that a link carries
 _ESCAPE = re.compile(r"(?:\\u|U\+)([0-9A-Fa-f]{4})|\\x([0-9A-Fa-f]{2})")
 _SHORT_CODE = re.compile(r":(?:[a-z]{3,12}_){1,3}([a-z]):|:([a-z])2?:|(:[a-z0-9_+-]{2,40}:)")

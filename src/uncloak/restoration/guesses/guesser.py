@@ -12,14 +12,14 @@ from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
 from uncloak.restoration.guesses.encodings import unescaped
 from uncloak.restoration.guesses.prose import WORD, Prose
-from uncloak.restoration.guesses.speller import SEVERAL, Speller
+from uncloak.restoration.guesses.speller import Speller
+from uncloak.restoration.guesses.tokens import SEVERAL
 from uncloak.restoration.guesses.tricks import Tricks
 from uncloak.restoration.restorer import Restorer
 from uncloak.survey import Survey
 from uncloak.text.spans import Change, Spans, splice
 from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
-_LIKELIEST, _BOLD = 0.4, 1.1
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
 _SYMBOL = r"[ .*_/|~+=#^`'·•-]"
@@ -39,6 +39,7 @@ class Unwrapped(NamedTuple):
     text: str
     language: str
     explains: bool  # it is the whole text, and all that it changed became words: other guesses would be mere chance
+    replaces: bool  # and none of what it changed was a word before, so the text as written says nothing more
 
 
 class _Reader(NamedTuple):
@@ -66,22 +67,27 @@ class Guesser:
         new = set(WORD.findall(whole)) - set(WORD.findall(text))
         complete = len(whole) <= _SHORT and len(re.findall(_TELLING, whole)) >= len(re.findall(_TELLING, decoded))
         legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
-        return Unwrapped(*part[0], complete and (legible or whole == decoded))
+        lost = set(WORD.findall(text)) - set(WORD.findall(whole))
+        garble = not any(len(word) > 2 and self._reader(code).prose.is_word[word] for word in lost)
+        return Unwrapped(*part[0], explains := complete and (legible or whole == decoded), explains and garble)
 
-    def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
-        """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
+    def respelt(self, restored: str, written: str, language: str) -> Iterator[Guess]:
+        """What is `written` is read afresh, since an edit of `restored` may be wrong."""
         for code in self._languages(restored, language):
             _, speller, tricks = self._reader(code)
-            first = _excerpt(restored, speller.may_matter)
-            second = first if unguessed == restored else _excerpt(unguessed, speller.may_matter)
-            likeliest, bold = speller.respellings(first, (_LIKELIEST, _BOLD))
-            if second != first:
-                (bold,) = speller.respellings(second, (_BOLD,))
-            for text, changes in (first, likeliest), (second, bold):
-                if changes and (guess := self._applied(text, changes, code)) != text:
-                    yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
+            for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in (written, restored)):
+                for changes in filter(None, speller.respellings(text).readings):
+                    if (guess := self._applied(text, changes, code)) != text:
+                        yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
             if (disentangled := tricks.disentangled(restored)) != restored:
                 yield Guess(disentangled, code)
+
+    def settled(self, text: str, language: str) -> str:
+        """With the respellings that are beyond doubt. A scorer may take garble for abuse, so it gets this instead."""
+        if len(text) > _SHORT or self._languages(text, language) != [language]:
+            return text
+        sure = self._reader(language).speller.respellings(text).sure
+        return self._applied(text, sure, language) if sure else text
 
     def retyped(self, text: str) -> Iterator[Guess]:
         """Han text without the symbols between its characters, as it sounds, and backward if it reads better so."""
@@ -97,13 +103,12 @@ class Guesser:
             yield Guess(splice(joined, changes), survey.language)
 
     def _applied(self, text: str, changes: Sequence[Change], language: str) -> str:
-        """Code and links are full of words that no table has, so only abuse is guessed there."""
-        survey, weight = Survey(text), self._reader(language).prose.vocabulary.weight
-        technical = Spans([*survey.code.all, *survey.links])
+        """Links are full of words that no table has, so only abuse is guessed there."""
+        links, weight = Spans(Survey(text).links), self._reader(language).prose.vocabulary.weight
         kept = [
             (start, end, words)
             for start, end, words in changes
-            if not technical.meet(start, end) or (" " in words and Weight.ABUSIVE in map(weight, words.split()))
+            if not links.meet(start, end) or (" " in words and Weight.ABUSIVE in map(weight, words.split()))
         ]
         respelt, prose = splice(text, kept), self._reader(language).prose
         # Where a whole text is scrambled, the nearest words are near by chance.

@@ -99,6 +99,12 @@ class Tricks:
         if best is None or totals[best] < _turns()[best].cost:
             return text
         turn, prose = _turns()[best], self._prose
+        gaining = [chunk.strip(PUNCTUATION) for chunk in chunks if best in self._gains[chunk]]
+        # Among many misspellings, one may turn into a word by chance.
+        if len(gaining) == 1 < len(chunks) and not (
+            len(gaining[0]) > 3 and prose.vocabulary.weight(turn.undo(gaining[0]).lower())
+        ):
+            return text
 
         def in_place(chunk: re.Match[str]) -> str:
             core = chunk[0].strip(PUNCTUATION)

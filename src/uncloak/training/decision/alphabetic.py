@@ -44,7 +44,7 @@ def examples(data: Path) -> Iterator[Example]:
     restorer, rng = Restorer((), {}), Random(0)
     for pack in packs().values():
         if pack.settings.engine == "alphabetic" and pack.settings.spacing == "words":
-            texts, planter = _sentences(pack, data), Planter(Vocabulary(pack, ()))
+            texts, planter = sentences(pack, data), Planter(Vocabulary(pack, ()))
             harmless = [text for text in texts if text.toxic is False]
             own, toxic = [text for text in texts if text.own], [text for text in texts if text.toxic]
             clean, odd, planted = _SIZES[pack.code == DEFAULT]
@@ -61,7 +61,7 @@ def examples(data: Path) -> Iterator[Example]:
                 yield _example(restorer, text._replace(text=written), plants)
 
 
-def _sentences(pack: Pack, data: Path) -> list[Text]:
+def sentences(pack: Pack, data: Path) -> list[Text]:
     parts = (
         (text, part) for text in pack_texts(pack, data) for part in _SENTENCE.split(_PLACEHOLDER.sub("", text.text))[:4]
     )
@@ -106,7 +106,7 @@ def unspaced_examples(data: Path) -> Iterator[Example]:
     for pack in packs().values():
         if pack.settings.engine == "alphabetic" and pack.settings.spacing != "words":
             engine, vocabulary = unspaced.UnspacedRestorer(pack, (), {}), Vocabulary(pack, ())
-            texts = [text for text in _sentences(pack, data) if text.own or text.toxic is False]
+            texts = [text for text in sentences(pack, data) if text.own or text.toxic is False]
             clean, planted = _UNSPACED_SIZES
             cases = [(text.text, list[Plant]()) for text in rng.sample(texts, min(clean, len(texts)))]
             cases += (plant_unspaced(text.text[:60], vocabulary, rng) for text in rng.choices(texts, k=planted))
