@@ -63,6 +63,10 @@ class Reading:
             versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
 
+    def unguessed(self) -> str:
+        """With only the repairs that bring out abuse beyond doubt."""
+        return self._spliced(_changes([repair for repair in self.repairs if repair.sure and repair.weight]), self.tags)
+
     def visible(self) -> str:
         """As a reader sees it, less what is allowed."""
         return self._spliced([], self.tags)

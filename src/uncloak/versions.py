@@ -77,14 +77,14 @@ class Versioner:
             again = read(Survey(unwrapped.text, unwrapped.language), self._lexicon, self._restorer)
             first, lift = again.versions()[0], max(lift, again.lift)
             guesses.append(Guess(guesser.settled(first, unwrapped.language), unwrapped.language))
-            guesses += guesser.respelt(first, again.visible(), unwrapped.language)
+            guesses += guesser.respelt(first, again.unguessed(), unwrapped.language)
         if unwrapped and unwrapped.explains:
             restored = [
                 text for text in replace(reading, repairs=()).versions() if text != visible or not unwrapped.replaces
             ]
         else:
             # A trick makes a text look foreign, so the language in which it came undone is the better guess.
-            guesses += guesser.respelt(restored[0], visible, unwrapped.language if unwrapped else language)
+            guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
             restored = [guesser.settled(text, language) for text in restored]
         guesses += guesser.retyped(visible)
         texts = dict.fromkeys(neutralise(text, self._negation, language) for text in restored)

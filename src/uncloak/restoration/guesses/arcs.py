@@ -76,7 +76,8 @@ class Arcs:
             written = text[tokens[first].start : tokens[last - 1].end]
             whole_words = all(map(prose.is_plain.__getitem__, written.split()))
             changed = prose.pack.fold(written) != word and (prose.vocabulary.weight(word) or not whole_words)
-            if changed and (any(map(in_word, written)) or self._decoder.may_spell(written)):
+            spells = any(map(in_word, written)) or self._decoder.may_spell(written)
+            if changed and spells and not written.isdecimal():
                 changes[first].append(Arc(first, last, (word,), self._cost(word) + disguise.cost, disguise))
         arcs = []
         for at, (start, end, cost, plain, is_symbol) in enumerate(tokens):

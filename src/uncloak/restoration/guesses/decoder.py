@@ -126,6 +126,8 @@ class Decoder:
         for glyph, letters, price, _ in self._arcs[character]:
             if len(glyph) > 1 and not text.startswith(glyph, at):
                 continue
+            if letters == ANY_LETTER and character != ANY_LETTER and not any(map(str.isalpha, recent)):
+                continue  # only a star hides a first letter, and a number hides none
             faint = not letters and price <= COSTS[Move.ACCENT] and not character.isascii()
             states = ahead[bool(letters) or faint][at + len(glyph)]
             extra = price * (_HABIT if again or (habit and not letters) else 1)

@@ -71,11 +71,11 @@ class Guesser:
         garble = not any(len(word) > 2 and self._reader(code).prose.is_word[word] for word in lost)
         return Unwrapped(*part[0], explains := complete and (legible or whole == decoded), explains and garble)
 
-    def respelt(self, restored: str, written: str, language: str) -> Iterator[Guess]:
-        """What is `written` is read afresh, since an edit of `restored` may be wrong."""
+    def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
+        """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
         for code in self._languages(restored, language):
             _, speller, tricks = self._reader(code)
-            for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in (written, restored)):
+            for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in (unguessed, restored)):
                 for changes in filter(None, speller.respellings(text).readings):
                     if (guess := self._applied(text, changes, code)) != text:
                         yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
