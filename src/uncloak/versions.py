@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from uncloak.hanzi.script import HAN
 from uncloak.lexicon import Lexicon
 from uncloak.reading import Reading, read
 from uncloak.restoration.guesses.guesser import Guess, Guesser
@@ -16,6 +17,7 @@ from uncloak.text.words import PUNCTUATION
 Scores = dict[str, float]
 _FLAGGED, _CLEARLY = 0.5, 0.25
 _MOST_GUESSES = 8
+_SUSPICIOUS, _LEAST_BELIEF, _STEEP = 0.2, 0.05, 1.5
 
 
 class Verdict(NamedTuple):
@@ -37,10 +39,11 @@ class Versions:
     texts: Sequence[str]
     lift: float = 0.0
     allowed: Allowed | None = None
+    rivals: Sequence[str] = ()  # less likely readings of a disguise
 
     @property
     def asked(self) -> list[str]:
-        return [*self.texts, *(self.allowed[1:] if self.allowed else ())]
+        return [*self.texts, *self.rivals, *(self.allowed[1:] if self.allowed else ())]
 
     def verdict(self, answers: Mapping[str, Scores]) -> Verdict:
         """The highest version counts. An allowed phrase excuses what it scores alone, and no more."""
@@ -51,8 +54,11 @@ class Versions:
                 texts.append(self.allowed.in_context)
             elif _exceeds(whole, self._highest(answers[text] for text in texts), _FLAGGED):
                 lowered_by = self.allowed.phrases
-        scored_text = max(texts, key=lambda text: answers[text].get("TOXICITY", 0.0))
-        return Verdict(self._highest(answers[text] for text in texts), scored_text, lowered_by)
+        counted = {text: answers[text] for text in texts}
+        suspicion = max(answer.get("TOXICITY", 1.0) for answer in counted.values())
+        counted |= {text: _doubted(answers[text], suspicion) for text in self.rivals}
+        scored_text = max(counted, key=lambda text: counted[text].get("TOXICITY", 0.0))
+        return Verdict(self._highest(counted.values()), scored_text, lowered_by)
 
     def _highest(self, answers: Iterable[Scores]) -> Scores:
         scores: Scores = {}
@@ -68,6 +74,18 @@ class Versioner:
         self._guesser = Guesser(restorer)
 
     def __call__(self, reading: Reading, language: str) -> Versions:
+        restored, guesses, lift = self._readings(reading, language)
+        texts = {neutralise(text, self._negation, language): False for text in restored}
+        most = len(texts) + _MOST_GUESSES
+        for guess in sorted(guesses, key=lambda guess: guess.rival):
+            text = neutralise(guess.text, self._negation, guess.language)
+            if len(texts) < most and _words(text) not in map(_words, texts):
+                texts[text] = guess.rival
+        rivals = [text for text, rival in texts.items() if rival]
+        return Versions([text for text in texts if text not in rivals], lift, self._allowed(reading, language), rivals)
+
+    def _readings(self, reading: Reading, language: str) -> tuple[list[str], list[Guess], float]:
+        """The versions that restoring gives, the guesses, and the score that a user's terms lift either to."""
         guesser, visible, lift = self._guesser, reading.visible(), reading.lift
         restored, guesses = reading.versions(), list[Guess]()
         unwrapped = guesser.unwrapped(visible, restored[0], language)
@@ -78,20 +96,17 @@ class Versioner:
             first, lift = again.versions()[0], max(lift, again.lift)
             guesses.append(Guess(guesser.settled(first, unwrapped.language), unwrapped.language))
             guesses += guesser.respelt(first, again.unguessed(), unwrapped.language)
+        retyped = list(guesser.retyped(visible, any(repair.shown for repair in reading.repairs)))
         if unwrapped and unwrapped.explains:
-            restored = [
-                text for text in replace(reading, repairs=()).versions() if text != visible or not unwrapped.replaces
-            ]
-        else:
-            # A trick makes a text look foreign, so the language in which it came undone is the better guess.
-            guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
-            restored = [guesser.settled(text, language) for text in restored]
-        guesses += guesser.retyped(visible)
-        texts = dict.fromkeys(neutralise(text, self._negation, language) for text in restored)
-        for text in (neutralise(text, self._negation, code) for text, code in guesses[:_MOST_GUESSES]):
-            if _words(text) not in map(_words, texts):
-                texts[text] = None
-        return Versions(list(texts), lift, self._allowed(reading, language))
+            written = replace(reading, repairs=()).versions()
+            return [text for text in written if text != visible or not unwrapped.replaces], guesses + retyped, lift
+        # A trick makes a text look foreign, so the language in which it came undone is the better guess.
+        guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
+        if any(not guess.rival for guess in retyped):  # it weighs the guesses at Han text with more in view
+            kept = [repair for repair in reading.repairs if repair.shown or not HAN.search(repair.edit.replacement)]
+            guesses += (Guess(text, language, True) for text in restored)
+            restored = replace(reading, repairs=kept).versions()
+        return [guesser.settled(text, language) for text in restored], guesses + retyped, lift
 
     def _allowed(self, reading: Reading, language: str) -> Allowed | None:
         if not reading.hidden or not any(map(str.isalnum, blanked(reading.text, reading.hidden))):
@@ -104,6 +119,12 @@ class Versioner:
             return neutralise(whole.versions()[0], self._negation, language)
 
         return Allowed(phrases, restored(", ".join(phrases)), restored(reading.text))
+
+
+def _doubted(scores: Scores, suspicion: float) -> Scores:
+    """An unlikely word is believed where the rest of the text suits it. In a calm one, its odds fall in proportion."""
+    share = max(_LEAST_BELIEF, min(1.0, suspicion / _SUSPICIOUS) ** _STEEP)
+    return {name: share * score / (1 - score + share * score) for name, score in scores.items()}
 
 
 def _words(text: str) -> list[str]:

@@ -64,10 +64,10 @@ class Restorer:
             found += self._in_asides(survey, Spans(keep))
         return _apart(found) if len(found) > 1 else found
 
-    def retyped(self, survey: Survey) -> list[Repair]:
-        """What would change if the Han characters, and the pinyin among them, were typed again from their sounds."""
+    def retyped(self, survey: Survey, evident: bool) -> list[str]:
+        """Bolder readings of its Han characters, and of what stands among them."""
         engines = map(self._han_engine, _han_languages(survey))
-        return [repair for engine in engines for repair in engine.retyped(survey.text, _not_han(survey, ()))]
+        return [text for engine in engines for text in engine.retyped(survey.text, _not_han(survey, ()), evident)]
 
     def engine(self, language: str) -> "AlphabeticRestorer | UnspacedRestorer":
         if language not in self._alphabetic:
@@ -186,9 +186,9 @@ def _joined(alphabetic: list[Repair], han: list[Repair]) -> list[Repair]:
 
 
 def _is_pinyin(repair: Repair) -> bool:
-    """Whether it takes a word that Chinese writes in letters, such as yyds, for a slip."""
-    word = repair.edit.original.lower()
-    return "spelling" in repair.edit.kinds and (word in ordinary() or word in syllables())
+    """Whether it takes a word that Chinese writes in letters, such as yyds, for a slip or a masked word."""
+    word = repair.edit.original.lower().rstrip("*_-#")
+    return not {"spelling", "mask"}.isdisjoint(repair.edit.kinds) and (word in ordinary() or word in syllables())
 
 
 def _within(repair: Repair, spans: Spans) -> bool:

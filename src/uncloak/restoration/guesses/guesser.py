@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN, simplified
+from uncloak.hanzi.script import HAN, HAN_RUN, simplified
 from uncloak.hanzi.segments import text_cost
 from uncloak.hanzi.terms import costs_with_terms
 from uncloak.languages import DEFAULT, pack, packs
@@ -22,9 +22,7 @@ from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
-_SYMBOL = r"[ .*_/|~+=#^`'·•-]"
-# These two are compiled when first used, since wide ranges take milliseconds each.
-_BETWEEN_HAN = rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])"
+# Compiled when first used, since wide ranges take milliseconds.
 _TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"  # moving spaces drops these, which may be a disguise
 _BACKWARD = 8.0  # nats
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
@@ -33,6 +31,7 @@ _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there am
 class Guess(NamedTuple):
     text: str
     language: str
+    rival: bool = False  # another reading is likelier
 
 
 class Unwrapped(NamedTuple):
@@ -61,7 +60,7 @@ class Guesser:
         undone = [Guess(self._reader(code).tricks.undone(decoded, restored), code) for code in codes]
         if len(undone) > 1 and any(one.text != text for one in undone):
             undone.sort(key=lambda one: self._reader(one.language).prose.cost(one.text))
-        whole, code = undone[0]
+        whole, code, _ = undone[0]
         if not (part := self._new_part(whole, text, code, whole=len(whole) <= _SHORT)):
             return None
         new = set(WORD.findall(whole)) - set(WORD.findall(text))
@@ -69,16 +68,17 @@ class Guesser:
         legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
         lost = set(WORD.findall(text)) - set(WORD.findall(whole))
         garble = not any(len(word) > 2 and self._reader(code).prose.is_word[word] for word in lost)
-        return Unwrapped(*part[0], explains := complete and (legible or whole == decoded), explains and garble)
+        return Unwrapped(part, code, explains := complete and (legible or whole == decoded), explains and garble)
 
     def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
         """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
         for code in self._languages(restored, language):
             _, speller, tricks = self._reader(code)
             for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in (unguessed, restored)):
-                for changes in filter(None, speller.respellings(text).readings):
-                    if (guess := self._applied(text, changes, code)) != text:
-                        yield from self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
+                for rank, changes in enumerate(speller.respellings(text).readings):
+                    if changes and (guess := self._applied(text, changes, code)) != text:
+                        part = self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
+                        yield from [Guess(part, code, rank > 0)] * bool(part)
             if (disentangled := tricks.disentangled(restored)) != restored:
                 yield Guess(disentangled, code)
 
@@ -89,18 +89,19 @@ class Guesser:
         sure = self._reader(language).speller.respellings(text).sure
         return self._applied(text, sure, language) if sure else text
 
-    def retyped(self, text: str) -> Iterator[Guess]:
-        """Han text without the symbols between its characters, as it sounds, and backward if it reads better so."""
+    def retyped(self, text: str, evident: bool) -> Iterator[Guess]:
+        """Han text in bolder readings, and backward if it reads better so. `evident` says that it is disguised."""
         if not HAN.search(text):
             return
-        joined = re.sub(_BETWEEN_HAN, "", text)
-        if _han_cost(joined) - _han_cost(joined[::-1]) > _BACKWARD:
-            yield Guess(joined[::-1], Survey(joined).language)
-        survey = Survey(joined)
-        repairs = self._restorer.retyped(survey)
-        if joined != text or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
-            changes = [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
-            yield Guess(splice(joined, changes), survey.language)
+        survey = Survey(text)
+        if _han_cost(text) - _han_cost(text[::-1]) > _BACKWARD:
+            yield Guess(text[::-1], survey.language)
+        from uncloak.restoration.han.retyping import reunited  # with the engine, which only Han text loads
+
+        if (moved := reunited(text)) != text:
+            yield Guess(moved, survey.language, True)
+        for rank, one in enumerate(self._restorer.retyped(survey, evident)):
+            yield Guess(one, survey.language, rank > 0)
 
     def _applied(self, text: str, changes: Sequence[Change], language: str) -> str:
         """Links are full of words that no table has, so only abuse is guessed there."""
@@ -115,11 +116,11 @@ class Guesser:
         words = WORD.findall(respelt)
         return respelt if sum(not prose.is_odd(word) for word in words) * 2 > len(words) else text
 
-    def _new_part(self, guess: str, text: str, language: str, whole: bool) -> list[Guess]:
+    def _new_part(self, guess: str, text: str, language: str, whole: bool) -> str:
         if guess == text:
-            return []
+            return ""
         if whole:
-            return [Guess(guess.strip(), language)]
+            return guess.strip()
         prose = self._reader(language).prose
         known = {prose.pack.fold(chunk.strip(PUNCTUATION)) for chunk in text.split()}
 
@@ -127,8 +128,7 @@ class Guesser:
             new = {prose.pack.fold(chunk.strip(PUNCTUATION)) for chunk in sentence.split()} - known
             return len(new) >= SEVERAL or not new.isdisjoint(prose.vocabulary.weights)
 
-        part = "".join(filter(matters, _SENTENCE.findall(guess)))
-        return [Guess(part, language)] * bool(part)
+        return "".join(filter(matters, _SENTENCE.findall(guess)))
 
     def _languages(self, text: str, spoken: str) -> list[str]:
         """A garbled text looks foreign, so the default language is tried wherever it knows as many words."""

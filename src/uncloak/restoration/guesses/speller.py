@@ -1,6 +1,5 @@
 """Respells every doubtful word by its context: misspelt, disguised past recognition, split or run together."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,10 +10,11 @@ from uncloak.restoration.guesses.decoder import Decoder
 from uncloak.restoration.guesses.features import Features, Setting, measure
 from uncloak.restoration.guesses.prose import Prose
 from uncloak.restoration.guesses.tokens import CHUNK, Tokeniser
+from uncloak.restoration.offers import ORDINARY, Offer, readings
 from uncloak.text.spans import Change
 from uncloak.text.words import PUNCTUATION
 
-_LIKELY, _RIVALS, _AROUND = 0.3, 2, 80  # a probability; how many more readings; characters
+_AROUND, _RIVALS = 80, 2  # characters; readings
 
 
 class Candidate(NamedTuple):
@@ -53,20 +53,11 @@ class Speller:
             return Respellings([], [])
         decide = decision("respelling", Features._fields)
         chances = decide.probabilities([one.features for one in candidates])
-        ranked = sorted(zip(chances, candidates, strict=True), reverse=True)
-        likeliest = _apart((one.change for chance, one in ranked if chance >= _LIKELY), len(text))
-        sure = {one.change for chance, one in ranked if chance >= decide.shown and not one.features.written_leans}
-        # An ordinary word seldom moves a score, so it must be likelier to be worth a version.
-        rivals = [
-            one.change
-            for chance, one in ranked
-            if chance >= decide.scored * (1 if _leans(one.features) else 2) and one.change not in likeliest
-        ]
-        readings = [sorted(likeliest)]
-        while rivals and len(readings) <= _RIVALS:
-            readings.append(sorted(chosen := _apart([*rivals, *likeliest], len(text))))
-            rivals = [change for change in rivals if change not in chosen]
-        return Respellings(sorted(sure & likeliest), readings)
+        weighed = list(zip(chances, candidates, strict=True))
+        offers = (Offer(p, one.change, decide.scored if _leans(one.features) else ORDINARY) for p, one in weighed)
+        found = readings(offers, _RIVALS)
+        sure = {one.change for chance, one in weighed if chance >= decide.shown and not one.features.written_leans}
+        return Respellings([change for change in found[0] if change in sure], found)
 
     def _setting(self, text: str) -> Setting:
         chunks, weights = CHUNK.findall(text), self._prose.vocabulary.weights
@@ -76,13 +67,3 @@ class Speller:
 
 def _leans(features: Features) -> bool:
     return features.loaded or features.sensitive or features.abusive
-
-
-def _apart(changes: Iterable[Change], length: int) -> set[Change]:
-    """Of two that overlap, the first stays."""
-    taken, kept = bytearray(length), set()
-    for start, end, words in changes:
-        if not any(taken[start:end]):
-            taken[start:end] = b"\1" * (end - start)
-            kept.add((start, end, words))
-    return kept

@@ -45,7 +45,9 @@ class Tokeniser:
         rows: list[Span] = []
         for at, chunk in enumerate(chunks):
             joins = at and (chunks[at - 1] + chunk.rstrip(PUNCTUATION)).lower() in weights
-            joins = joins or (at and len(chunk) < 4 and max(len(one.strip(PUNCTUATION)) for one in chunks[at - 1 : at + 1]) < 2)
+            joins = joins or (
+                at and len(chunk) < 4 and max(len(one.strip(PUNCTUATION)) for one in chunks[at - 1 : at + 1]) < 2
+            )
             if joins or self.is_doubtful[chunk]:
                 first = max(0, at - 1 - bool(joins))
                 rows.append((rows.pop()[0] if rows and rows[-1][1] > first else first, min(len(chunks), at + 2)))

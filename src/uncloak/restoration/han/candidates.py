@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from uncloak.hanzi.script import HAN_RUN
 from uncloak.restoration.han.decoder import decode
 from uncloak.restoration.han.lattice import Edge
 from uncloak.restoration.han.word_graph import WordGraph
 from uncloak.text.spans import Span
 
-_RUNNER_UP_BEAM, _MOST_RUNNERS_UP = 5.0, 2  # how far behind the best path, in nats, and how many at each position
+_FOR_A_TERM = 3.0  # its head start among runners-up, in nats
 
 
 class Candidate(NamedTuple):
@@ -33,7 +34,7 @@ def find_candidates(graph: WordGraph) -> list[Candidate]:
     runs: dict[int, list[Edge]] = {}
     run: list[Edge] = []
     for edge in best.edges:
-        if edge.kinds and run and run[-1].end == edge.start and lattice.splits_letters(edge.start):
+        if edge.kinds and run and run[-1].end == edge.start and graph.splits_letters(edge.start):
             run.append(edge)
         elif edge.kinds:
             run = runs[edge.start] = [edge]
@@ -41,7 +42,7 @@ def find_candidates(graph: WordGraph) -> list[Candidate]:
     for at in range(len(lattice.text)):
         if at in runs:
             found.append(best.own(runs[at]))
-        if not lattice.splits_letters(at):
+        if best.may_part(at):
             found += best.runners_up(at)
     return found
 
@@ -75,18 +76,24 @@ class _BestPath:
         other = self._cost(span, lambda at: [one for one in self._graph.every(at) if not one.kinds or is_other(one)])
         return Candidate(tuple(run), self._written_cost(span) - cost, max(0.0, other - cost))
 
+    def may_part(self, at: int) -> bool:
+        """Whether another word may start or end at a place. Among letters, it must fit between this path's."""
+        return not self._graph.splits_letters(at) and (at in self._own or not self._graph.lattice.splits_letters(at))
+
     def runners_up(self, at: int) -> Iterator[Candidate]:
-        weight, splits_letters, close = self._graph.vocabulary.weight, self._graph.lattice.splits_letters, {}
+        weight, close = self._graph.vocabulary.weight, {}
+        (beam, most, ordinary), text = self._graph.RUNNERS_UP, self._graph.lattice.text
         for edge in self._graph.every(at):
-            if edge.kinds and weight(edge.word) and not splits_letters(edge.end):
+            wanted = weight(edge.word) or (ordinary and edge.kinds and not HAN_RUN.fullmatch(text, at, edge.end))
+            if edge.kinds and wanted and self.may_part(edge.end):
                 first, last = self._meeting((at, edge.end))
                 behind = edge.cost - self._spent[last] + self._spent[first]
-                if behind < _RUNNER_UP_BEAM and edge.word not in "".join(own.word for own in self.edges[first:last]):
-                    close[edge] = behind
-        for edge in sorted(close, key=close.__getitem__)[:_MOST_RUNNERS_UP]:
+                if behind < beam and edge.word not in "".join(own.word for own in self.edges[first:last]):
+                    close[edge] = behind - _FOR_A_TERM * bool(weight(edge.word))
+        for edge in sorted(close, key=close.__getitem__)[:most]:
             span = at, edge.end
             cost = self._cost_with(edge)
-            if (margin := self._own_cost(span) - cost) > -_RUNNER_UP_BEAM:
+            if (margin := self._own_cost(span) - cost) > -beam:
                 yield Candidate((edge,), self._written_cost(span) - cost, min(margin, -1e-6))
 
     def _cost_with(self, edge: Edge) -> float:

@@ -17,6 +17,7 @@ SYMBOL = (
     "[\U0001f1e6-\U0001f1ff]{2}|[0-9#*]\ufe0f?\u20e3"
     f"|[¿©®\u203c\u2049\u2100-\u2bff\u3297\u3299\U0001f000-\U0001faff]{_MARKS}(?:\u200d[\u2600-\U0001faff]{_MARKS})*"
 )
+ALPHANUMERIC = r"(?:[a-z0-9](?!\ufe0f?\u20e3))+"  # up to a keycap, which is a symbol
 _SINGLES, _MOST_PER_SPAN = 10, 6
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from math import inf
 from operator import itemgetter
+from typing import NamedTuple
 
 from uncloak.hanzi.script import HAN_RUN
 from uncloak.hanzi.segments import LONGEST_WORD, UNKNOWN_COST, word_costs
@@ -13,6 +14,7 @@ from uncloak.restoration.han.channels.characters import CharacterChannels
 from uncloak.restoration.han.lattice import ConfusionSet, Edge, Lattice, Slot, cheapest
 from uncloak.restoration.han.vocabulary import PrefixIndex, Vocabulary
 from uncloak.restoration.kinds import HOMOPHONE, INITIALS, INVISIBLE, MASK, SEPARATOR, STRETCH, SWAPPED
+from uncloak.text.spans import Span
 
 _EDIT = 0.7  # for changing a word at all
 _MISFIT_WEIGHT, _USUAL_MISFIT, _UNLIKELY, _MOST_TERM_MISFIT = 0.65, 2.8, 7.0, 2.5
@@ -29,8 +31,18 @@ Prefix = tuple[float, str, float, int]  # the least that a word can cost from he
 FirstPrefixes = Callable[[PrefixIndex, ConfusionSet], list[Prefix]]
 
 
+class RunnersUp(NamedTuple):
+    """The words off the best path that are still worth a decision."""
+
+    beam: float  # how far behind it, in nats
+    most: int  # at each position
+    ordinary: bool  # where letters or symbols are written, any word may be one, and not only a term
+
+
 class WordGraph:
     """The words that may start at each position of one text. `first` is `first_prefixes`, with its owner's cache."""
+
+    RUNNERS_UP = RunnersUp(beam=5.0, most=2, ordinary=False)
 
     def __init__(self, lattice: Lattice, han: CharacterChannels, vocabulary: Vocabulary, first: FirstPrefixes) -> None:
         self.lattice, self._han, self.vocabulary, self._first = lattice, han, vocabulary, first
@@ -38,6 +50,10 @@ class WordGraph:
         self._as_written: dict[int, list[Edge]] = {}
         self._known: dict[int, list[Edge]] = {}
         self._slots: dict[int, tuple[list[Slot], list[Slot]]] = {}
+
+    def splits_letters(self, at: int) -> bool:
+        """Whether a place is inside letters that must be read whole or not at all."""
+        return self.lattice.splits_letters(at)
 
     def written(self, start: int) -> list[Edge]:
         """Those that change nothing."""
@@ -76,7 +92,10 @@ class WordGraph:
                 edges += self._walk(start, index, bold=True)
             edges += self._swapped(start)
         proposed = [edge for edge in self.lattice.edges.get(start, ()) if edge.kinds]
-        return self.written(start) + proposed + cheapest(edges)
+        return self.written(start) + proposed + self._fewer(edges)
+
+    def _fewer(self, edges: list[Edge]) -> list[Edge]:
+        return cheapest(edges)
 
     def _slots_at(self, at: int, bold: bool) -> list[Slot]:
         """Unless bold, without the far-fetched slots, and without the homophones that the context rules out."""
@@ -89,9 +108,8 @@ class WordGraph:
         return both[bold]
 
     def _singles(self, start: int, slot: Slot) -> Iterator[Edge]:
-        choices, words, cost_of = slot.options.choices, slot.options.singles, self.vocabulary.cost
-        if lone := self.vocabulary.lone & slot.options.characters:
-            words = words + [word for word in sorted(lone) if not choices[word][1] & INITIALS]
+        choices, cost_of = slot.options.choices, self.vocabulary.cost
+        words = dict.fromkeys(slot.options.singles + self._lone_terms(slot))
         hopeless = _HOPELESS + (cost_of(self.lattice.text[start]) or inf) if slot.end == start + 1 else inf
         for word in words:
             cost, kinds = choices[word]
@@ -99,6 +117,11 @@ class WordGraph:
                 cost += self._misfit(word, (start,))
             if kinds and (cost := cost + _EDIT + (cost_of(word) or UNKNOWN_COST)) < hopeless:
                 yield Edge(start, slot.end, word, self._numbers.get(word, UNPAIRED), cost, kinds)
+
+    def _lone_terms(self, slot: Slot) -> list[str]:
+        """Of one character. They are tried even if they are rare."""
+        lone = self.vocabulary.lone & slot.options.characters
+        return [word for word in sorted(lone) if not slot.options.choices[word][1] & INITIALS]
 
     def _walk(self, start: int, index: PrefixIndex, bold: bool) -> Iterator[Edge]:
         """Follows the prefixes of words through rows of slots."""
@@ -119,10 +142,8 @@ class WordGraph:
     def _words(self, words: list[Prefix], places: tuple[int, ...], end: int, index: PrefixIndex) -> Iterator[Edge]:
         as_word = word_costs().get(self.lattice.text[places[0] : end], 99.0)
         for _, word, cost, kinds in words:
-            if kinds & STRETCH and self.vocabulary.weight(word) < Weight.ABUSIVE:
-                continue  # *国人 could be anyone
-            if kinds & INITIALS and (kinds & MASK or _CODE.fullmatch(self.lattice.text, places[0], end)):
-                continue  # a*b and c++/c# are no initials
+            if kinds & (MASK | INITIALS | STRETCH) and self._is_barred(word, kinds, (places[0], end)):
+                continue
             if kinds == HOMOPHONE:  # another real word of the same sound is the likeliest homophone
                 cost = min(cost, 0.3 + 0.15 * cost + 0.4 * max(0.0, as_word - 9))
                 misfit = self._misfit(word, places)
@@ -132,6 +153,12 @@ class WordGraph:
             if kinds:
                 number = self._numbers.get(word, UNPAIRED)
                 yield Edge(places[0], end, word, number, cost + _EDIT + index.costs[word], kinds, places)
+
+    def _is_barred(self, word: str, kinds: int, span: Span) -> bool:
+        """*国人 could be anyone, and a*b and c++/c# are no initials."""
+        if kinds & STRETCH and self.vocabulary.weight(word) < Weight.ABUSIVE:
+            return True
+        return bool(kinds & INITIALS and (kinds & MASK or _CODE.fullmatch(self.lattice.text, *span)))
 
     def _misfit(self, word: str, places: tuple[int, ...]) -> float:
         """What the context network charges for a word, beyond the characters that are written."""
@@ -151,11 +178,11 @@ class WordGraph:
                     yield Edge(start, start + length, word, number, cost + _SWAP, SWAPPED)
 
 
-def first_prefixes(index: PrefixIndex, options: ConfusionSet) -> list[Prefix]:
+def first_prefixes(index: PrefixIndex, options: ConfusionSet, most: int = _MOST_PREFIXES) -> list[Prefix]:
     """The likeliest characters for a word to start with."""
     choices = options.choices
     found = [(choices[one][0] + index.least[one], one, *choices[one]) for one in choices if one in index.least]
-    return _best(found, _MOST_PREFIXES)
+    return _best(found, most)
 
 
 def _extend(

@@ -85,7 +85,7 @@ _BATCHES = [
 
 
 def refit(data: Path) -> None:
-    examples = [_example(sample, _restorer(sample.terms).candidates(sample.text)) for sample in samples(data)]
+    examples = [_example(sample, unseen_restorer(sample.terms).candidates(sample.text)) for sample in samples(data)]
     _fit(examples)
 
 
@@ -100,10 +100,10 @@ def _weighted(example: Example) -> Example:
     return example._replace(rows=[*example.rows, *more], right=[*example.right, *[True] * len(more)])
 
 
-def samples(data: Path) -> Iterator[Sample]:
+def samples(data: Path, batches: Sequence[Batch] = _BATCHES) -> Iterator[Sample]:
     sources = _sources(data)
     weights = [share for share, _, _ in sources]
-    for batch in _BATCHES:
+    for batch in batches:
         rng = Random(batch.name)
         listed = tuple(plans.made_up_term(rng) for _ in range(batch.list_size))
         for number in range(batch.texts):
@@ -175,7 +175,7 @@ def _read(path: Path) -> list[str]:
 
 
 @cache
-def _restorer(terms: tuple[str, ...]) -> HanRestorer:
+def unseen_restorer(terms: tuple[str, ...]) -> HanRestorer:
     return HanRestorer(pack(_LANGUAGE), map(Term, terms), _unseen())
 
 

@@ -169,6 +169,32 @@ _TERMS = [
 ]
 
 
+_ON_TOP = [cloaks.noise, cloaks.spaces, cloaks.repeat, cloaks.lookalike, cloaks.split, cloaks.pinyin, cloaks.fullwidth]
+_BENEATH = [*_TERMS, *[cloaks.initials, cloaks.mask, cloaks.sound, cloaks.pinyin, half(cloaks.pinyin)] * 2]
+
+
+def stacked(word: str, rng: Random) -> str:
+    """Any cloak, and often another on what that leaves."""
+    written, second = rng.choice(_BENEATH)(word, rng), rng.choice(_ON_TOP)
+    return HAN_RUN.sub(lambda run: second(run[0], rng), written) if rng.random() < 0.3 else written
+
+
+def evasive(text: list[Token], rng: Random) -> list[Token]:
+    """A writer who keeps trying, on terms above all."""
+    rate = rng.choice([0.05, 0.1, 0.25])
+    return [
+        _disguised(one, stacked, rng) if rng.random() < (0.6 if is_term(one.plain) else rate) else one for one in text
+    ]
+
+
+def sloppy(text: list[Token], rng: Random) -> list[Token]:
+    """Any word in pinyin or homophones, with stray signs after some."""
+    text = throughout([half(cloaks.homophone), half(cloaks.pinyin), stacked], (0.1, 0.4))(text, rng)
+    return [
+        one._replace(written=one.written + rng.choice(cloaks.NOISE)) if rng.random() < 0.08 else one for one in text
+    ]
+
+
 def throughout(changes: Sequence[cloaks.Transformation], rates: tuple[float, float]) -> Plan:
     """A share of all words, mostly in one way. Some writers disguise a word alike each time."""
 

@@ -8,12 +8,11 @@ from uncloak.hanzi.script import HAN, HAN_RUN
 from uncloak.hanzi.segments import text_cost, word_cost, word_costs
 from uncloak.languages import DEFAULT, pack
 from uncloak.restoration.han.bigrams import UNPAIRED
-from uncloak.restoration.han.lattice import ConfusionSet, Edge, Gap, Lattice, Slot
+from uncloak.restoration.han.lattice import ALPHANUMERIC, ConfusionSet, Edge, Gap, Lattice, Slot
 from uncloak.restoration.han.sounds import SoundIndex
 from uncloak.restoration.kinds import INITIALS, NUMERAL, PINYIN, SOUND
 
-_ALPHANUMERIC = r"(?:[a-z0-9](?!\ufe0f?\u20e3))+"
-_STRETCH = re.compile(rf"{_ALPHANUMERIC}(?:[ '.\-]{_ALPHANUMERIC})*")
+_STRETCH = re.compile(rf"{ALPHANUMERIC}(?:[ '.\-]{ALPHANUMERIC})*")
 _TOKEN = re.compile("[a-z]+|[0-9]+")
 _DIGITS = "零一二三四五六七八九"
 _LONGEST_SYLLABLE, _MOST_INITIALS, _NEAREST_HAN = 6, 10, 4

@@ -11,10 +11,10 @@ from uncloak.hanzi.segments import BREAK, text_cost, word_cost, word_costs
 from uncloak.hanzi.terms import categories
 from uncloak.languages.packs import REPORTED
 from uncloak.restoration.han.channels.characters import CharacterChannels
-from uncloak.restoration.han.lattice import HOLE, SYMBOL, ConfusionSet, Edge, Gap, Lattice, Slot
+from uncloak.restoration.han.lattice import ALPHANUMERIC, HOLE, SYMBOL, ConfusionSet, Edge, Gap, Lattice, Slot
 from uncloak.restoration.kinds import EMOJI, HOMOPHONE, INVISIBLE, LOOKALIKE, MASK, SEPARATOR, STRETCH
 
-_TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|(?P<letter>[a-z0-9]+)|[{HAN_RANGES}]+")
+_TOKEN = re.compile(f"(?P<symbol>{SYMBOL})|(?P<letter>{ALPHANUMERIC})|[{HAN_RANGES}]+")
 _PAUSES = re.compile(r"[，。、！？；：,!?;:\n\r“”\"（）()《》]")
 _INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]+")
 _SPELLED_OUT = re.compile(
