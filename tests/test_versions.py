@@ -3,6 +3,7 @@
 import pytest
 
 from uncloak import Shield
+from uncloak.versions import Versions
 
 
 def judge(texts):
@@ -32,3 +33,22 @@ def test_the_phrase_itself_is_excused(text):
 def test_where_the_two_cannot_be_told_apart_the_result_says_so():
     result = SHIELD.score("go die irl")
     assert (result.scores["TOXICITY"], result.lowered_by) == (0.0, ("go die",))
+
+
+def rival_score(calm, rival):
+    versions = Versions(["likeliest"], rivals=["rival"])
+    return versions.verdict({"likeliest": {"TOXICITY": calm}, "rival": {"TOXICITY": rival}}).scores["TOXICITY"]
+
+
+def test_a_rival_reading_counts_in_full_only_in_a_suspicious_text():
+    assert rival_score(0.35, 0.8) == pytest.approx(0.8)
+    assert rival_score(0.03, 0.8) < rival_score(0.15, 0.8) < 0.8
+    assert rival_score(0.03, 0.8) < 0.5
+
+
+def test_a_word_lists_verdict_on_a_rival_stands():
+    assert (rival_score(0.0, 1.0), rival_score(0.0, 0.0)) == (1.0, 0.0)
+
+
+def test_a_rival_never_lowers_a_score():
+    assert rival_score(0.2, 0.01) == 0.2

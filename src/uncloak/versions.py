@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
 from uncloak.hanzi.script import HAN
@@ -17,7 +18,7 @@ from uncloak.text.words import PUNCTUATION
 Scores = dict[str, float]
 _FLAGGED, _CLEARLY = 0.5, 0.25
 _MOST_GUESSES = 8
-_SUSPICIOUS, _LEAST_BELIEF, _STEEP = 0.2, 0.05, 1.5
+_SUSPICIOUS, _LEAST_BELIEF, _STEEP = 0.3, 0.05, 1.5  # see `_doubted`
 
 
 class Verdict(NamedTuple):
@@ -55,7 +56,7 @@ class Versions:
             elif _exceeds(whole, self._highest(answers[text] for text in texts), _FLAGGED):
                 lowered_by = self.allowed.phrases
         counted = {text: answers[text] for text in texts}
-        suspicion = max(answer.get("TOXICITY", 1.0) for answer in counted.values())
+        suspicion = fmean(answer.get("TOXICITY", 1.0) for answer in counted.values())
         counted |= {text: _doubted(answers[text], suspicion) for text in self.rivals}
         scored_text = max(counted, key=lambda text: counted[text].get("TOXICITY", 0.0))
         return Verdict(self._highest(counted.values()), scored_text, lowered_by)
@@ -96,15 +97,15 @@ class Versioner:
             first, lift = again.versions()[0], max(lift, again.lift)
             guesses.append(Guess(guesser.settled(first, unwrapped.language), unwrapped.language))
             guesses += guesser.respelt(first, again.unguessed(), unwrapped.language)
-        retyped = list(guesser.retyped(visible, any(repair.shown for repair in reading.repairs)))
+        retyped = list(guesser.retyped(visible))
         if unwrapped and unwrapped.explains:
             written = replace(reading, repairs=()).versions()
             return [text for text in written if text != visible or not unwrapped.replaces], guesses + retyped, lift
         # A trick makes a text look foreign, so the language in which it came undone is the better guess.
         guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
-        if any(not guess.rival for guess in retyped):  # it weighs the guesses at Han text with more in view
-            kept = [repair for repair in reading.repairs if repair.shown or not HAN.search(repair.edit.replacement)]
+        if retyped:  # among so many readings of Han text, the edits that are not shown are one more rival
             guesses += (Guess(text, language, True) for text in restored)
+            kept = [repair for repair in reading.repairs if repair.shown or not HAN.search(repair.edit.replacement)]
             restored = replace(reading, repairs=kept).versions()
         return [guesser.settled(text, language) for text in restored], guesses + retyped, lift
 
@@ -122,7 +123,7 @@ class Versioner:
 
 
 def _doubted(scores: Scores, suspicion: float) -> Scores:
-    """An unlikely word is believed where the rest of the text suits it. In a calm one, its odds fall in proportion."""
+    """An unlikely word is believed where the rest of the text suits it. The calmer that is, the more its odds fall."""
     share = max(_LEAST_BELIEF, min(1.0, suspicion / _SUSPICIOUS) ** _STEEP)
     return {name: share * score / (1 - score + share * score) for name, score in scores.items()}
 

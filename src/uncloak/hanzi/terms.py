@@ -24,6 +24,10 @@ def categories() -> dict[str, str]:
     return {term: category for category, terms in reversed(chinese_terms().items()) for term in terms}
 
 
+def is_term(word: str) -> bool:
+    return categories().get(word, "innocent") != "innocent"
+
+
 @cache
 def costs_with_terms() -> dict[str, float]:
     """The costs of words, with every entry of the lexicon as a fairly common one."""

@@ -64,10 +64,15 @@ class Restorer:
             found += self._in_asides(survey, Spans(keep))
         return _apart(found) if len(found) > 1 else found
 
-    def retyped(self, survey: Survey, evident: bool) -> list[str]:
-        """Bolder readings of its Han characters, and of what stands among them."""
+    def retyped(self, survey: Survey) -> list[Repair]:
+        """What would change if the Han characters, and the pinyin among them, were typed again from their sounds."""
         engines = map(self._han_engine, _han_languages(survey))
-        return [text for engine in engines for text in engine.retyped(survey.text, _not_han(survey, ()), evident)]
+        return [repair for engine in engines for repair in engine.retyped(survey.text, _not_han(survey, ()))]
+
+    def filled(self, survey: Survey) -> list[str]:
+        """Readings of what stands among the Han characters, the likeliest first."""
+        engines = map(self._han_engine, _han_languages(survey))
+        return [text for engine in engines for text in engine.filled(survey.text, _not_han(survey, ()))]
 
     def engine(self, language: str) -> "AlphabeticRestorer | UnspacedRestorer":
         if language not in self._alphabetic:

@@ -19,6 +19,7 @@ from uncloak.restoration.guesses.guesser import Guesser
 def test_two_thresholds_sort_an_edit(keywords, monkeypatch, shown, scored, restored, seen):
     monkeypatch.setattr(restorer, "decision", lambda *name: replace(decision(*name), shown=shown, scored=scored))
     monkeypatch.setattr(Guesser, "respelt", lambda *_: ())
+    monkeypatch.setattr(Guesser, "settled", lambda _, text, language: text)
     result = Shield(keywords).score("you 1d10t")
     assert (result.restoration.text, keywords.seen) == (restored, seen)
     assert bool(result.terms) == ("idiot" in restored)

@@ -1,8 +1,11 @@
 import random
+from dataclasses import replace
 
 import pytest
 
 import uncloak
+from uncloak.restoration.decision import decision
+from uncloak.restoration.guesses import speller
 
 
 @pytest.mark.parametrize(
@@ -71,3 +74,47 @@ def test_the_number_of_versions_is_bounded(seen):
     rng = random.Random(1)
     bits = ["toidi", "1d10t", "blong", "<b title='you fool'>", "%20", "stpd", "idiot_", "废雾", "bist", "f**k", "love"]
     assert max(len(seen(" ".join(rng.choices(bits, k=length)))) for length in (3, 10, 30, 100) * 3) <= 16
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("what a useeeeelssses answer", "what a useless answer"),
+        ("you are a tt*ttall faaiillllure", "you are a total failure"),
+        ("they are all c*w**ds", "they are all cowards"),
+        ("such a f ο ο | i ѕ # plan", "such a foolish plan"),
+        ("you are p. p. p. a. t. t. h. e. t. i. c", "you are pathetic"),
+        ("what an y+d+i+o+t", "what an idiot"),
+        ("you are ph,o,o,l,s", "you are fools"),
+    ],
+)
+def test_disguises_may_be_stacked_on_one_word(seen, text, meant):
+    assert meant in seen(text)
+
+
+def test_any_word_survives_a_slip_under_repeats_and_separators(seen):
+    rng, found = random.Random(0), 0
+    words = ["everybody", "thinks", "your", "stories", "about", "those", "people", "sound", "completely", "ridiculous"]
+    for _ in range(60):
+        at = rng.choice([0, 3, 6, 8, 9])
+        letters = list(words[at])
+        letters[rng.randrange(1, len(letters) - 1)] = rng.choice(["", "*"])
+        written = rng.choice(["", ".", "_", " "]).join("".join(one * rng.choice([1, 1, 3]) for one in letters))
+        found += " ".join(words) in seen(" ".join([*words[:at], written, *words[at + 1 :]]))
+    assert found >= 54
+
+
+@pytest.mark.parametrize("text", ["_" * 22, "*" * 9, "long input = 999999;", "call 203.961.7523 or 1000"])
+def test_symbols_and_numbers_alone_spell_nothing(seen, text):
+    assert len(seen(text)) == 1
+
+
+def test_a_respelling_beyond_doubt_takes_the_place_of_the_garble(seen):
+    assert seen("thank you for the infmortaion") == ["thank you for the information"]
+
+
+@pytest.mark.parametrize("text", ["I was dumb foundde", "you blak cat", "pass the sa*t"])
+def test_abuse_and_masks_are_scored_as_written_however_sure_a_respelling_is(monkeypatch, keywords, text):
+    monkeypatch.setattr(speller, "decision", lambda *name: replace(decision(*name), shown=0.0))
+    uncloak.Shield(keywords).score(text)
+    assert text in keywords.seen and len(keywords.seen) > 1

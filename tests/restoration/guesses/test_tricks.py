@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from uncloak import Shield
+from uncloak.restoration.guesses.encodings import unescaped
 
 FLIPPED = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ɐqɔpǝɟƃɥᴉɾʞlɯuodbɹsʇnʌʍxʎz")
 BRAILLE = str.maketrans("abcdefghijklmnopqrstuvwxyz", "⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵")
@@ -94,3 +95,20 @@ def test_a_trick_on_harmless_words_hides_no_disguise_beside_them(seen, trick, di
     assert any(
         word in version for version in seen(f"you {disguised} {TRICKS[trick]('what lovely weather we are having')}")
     )
+
+
+def test_a_text_that_a_trick_explains_is_not_scored_as_garble(seen):
+    assert seen("yad ylevol a evah") == ["have a lovely day"]
+
+
+def test_an_emoji_among_moved_spaces_still_reaches_the_scorer():
+    result = Shield(lambda texts: [float("🖕" in text) for text in texts]).score("hav eal ove lyd ay 🖕")
+    assert result.scores["TOXICITY"] == 1.0
+
+
+def test_one_misspelling_is_not_turned_into_an_ordinary_word(seen):
+    assert not any("fetal" in version for version in seen("see you latef"))
+
+
+def test_a_percentage_is_no_control_character():
+    assert unescaped("%10 off, you%20fool") == "%10 off, you fool"

@@ -5,6 +5,7 @@ The costs, in nats, only steer the search: the decision is fitted.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -21,7 +22,8 @@ _DROPPED_DOUBLE, _DROPPED_VOWEL, _DROPPED, _SWAPPED, _NO_VOWELS = 2.0, 2.6, 3.2,
 _SOUND, _NEXT_KEY, _OTHER_VOWEL, _OTHER_LETTER, _ADDED = 3.0, 4.2, 4.5, 7.0, 0.5
 _REPEATED, _AGAIN, _HABIT = 2.0, 0.1, 0.12  # a habit is the share that a disguise costs when it was just used
 _CONTEXT, _REST_OF_WORD = 3.0, 8.0  # how far a state may be behind what is written, and how much more if that may go on
-_NARROW, _WIDE = (8.0, 12), (13.0, 40)  # how far behind the best, and how many: in a word that the table has, and else
+_NARROW, _WIDE = (8.0, 12), (12.0, 30)  # how far behind the best, and how many: in a known word or a name, and else
+_NAME = re.compile(r"[A-Z](?:([a-z])(?!\1\1))+")
 _WIDEST_MASKED, _MOST_SLIPS, _LONGEST = 160, 2, 120
 
 
@@ -68,8 +70,7 @@ class Decoder:
         settings, self.may_spell = vocabulary.pack.settings, channels.may_spell
         self._vowels, rows = frozenset(settings.vowels), enumerate(settings.keyboard)
         self._keys = {key: (row, at + row / 2) for row, keys in rows for at, key in enumerate(keys)}
-        self._instead, self._root = Memo(self._cost_instead, 1 << 13), Node("", [], [], 0, 0)
-        self._sound_alikes = Memo(lambda one: [it for it in settings.letters if self._instead[one + it] == _SOUND])
+        self._instead, self._root = Memo(self._costs_instead, 1 << 8), Node("", [], [], 0, 0)
         # Two letters that pass for one, to the eye or to the ear.
         heard = ((two, one) for some, one in settings.sounds.items() for two in some.split("|"))
         self._pairs = {two: one for two, one in (*heard, *sorted(channels.stand_ins)) if (len(two), len(one)) == (2, 1)}
@@ -82,7 +83,8 @@ class Decoder:
         for number, token in enumerate(tokens):
             least = before[-1] + token.cost
             effort = self._effort(text, token, least)
-            parted[token.start][self._root, "", False] = before[-1] + EDIT, number, 0
+            if not token.plain or number + 1 < len(tokens):
+                parted[token.start][self._root, "", False] = before[-1] + EDIT, number, 0
             for at in range(done, done := token.end):
                 beam = lettered.pop(at, {})
                 for state, value in parted.pop(at, {}).items():
@@ -99,7 +101,8 @@ class Decoder:
     def _effort(self, text: str, token: Token, written: float) -> _Effort:
         letters = text[token.start : token.end].lower()
         scrap = not token.plain and (len(letters) < 3 or text[token.end : token.end + 2].strip(".,!?")[:1].strip())
-        known = token.plain or (not scrap and self._vocabulary.words.cost(letters) < math.inf)
+        usual = self._vocabulary.words.cost(letters) < math.inf or (token.start and _NAME.fullmatch(text, *token[:2]))
+        known = token.plain or (usual and not scrap)
         bare = len(letters) > 2 and self._vowels.isdisjoint(letters)
         limit = written + _CONTEXT + _REST_OF_WORD * bool(scrap)
         return _Effort(limit, *(_NARROW if known else _WIDE), 0 if token.plain else _MOST_SLIPS, bare)
@@ -158,7 +161,8 @@ class Decoder:
         if letter != ANY_LETTER and (child := node.children.get(letter) if last else self.trie.starting[letter]):
             moves.append((child, 0.0, 0, False))
         if not last and read.effort.slips:
-            moves += ((self.trie.starting[other], _SOUND + _ADDED, 1, False) for other in self._sound_alikes[letter])
+            alike = (other for other, cost in self._instead[letter].items() if cost == _SOUND)
+            moves += ((self.trie.starting[other], _SOUND + _ADDED, 1, False) for other in alike)
         # Only of a word that matters may the first letter be wrong in any other way.
         node, cost = (node, 0.0) if last else (self.trie.weighty, _FIRST_LETTER)
         if letter == ANY_LETTER:
@@ -167,37 +171,35 @@ class Decoder:
             moves += self._slips(node, last, read, cost + _SECOND_SLIP * slips, room)
         return moves
 
-    def _slips(self, node: Node, last: str, read: _Read, cost: float, room: float) -> Iterator[_Move]:
-        letter, instead = read.letter, self._instead
+    def _slips(self, node: Node, last: str, read: _Read, cost: float, room: float) -> list[_Move]:
+        letter, bare, moves = read.letter, read.effort.bare and last, list[_Move]()
+        instead = self._instead[letter]
         if letter != ANY_LETTER:
-            yield node, cost + _SWAPPED, 1, True
+            moves.append((node, cost + _SWAPPED, 1, True))
             if last:
-                yield node, cost + min(instead[letter + last], instead[letter + read.following]) + _ADDED, 1, False
+                beside = min(instead.get(last, _OTHER_LETTER), instead.get(read.following, _OTHER_LETTER))
+                moves.append((node, cost + beside + _ADDED, 1, False))
         for meant, child in node.children.items():
-            if child.least + (_NO_VOWELS if read.effort.bare else cost + _DROPPED_DOUBLE) >= room:
-                return
-            if letter != meant and letter != ANY_LETTER:
-                yield child, cost + instead[letter + meant], 1, False
+            if (left := room - child.least) <= (_NO_VOWELS if bare else cost + _DROPPED_DOUBLE):
+                break
+            if (more := cost + instead.get(meant, _OTHER_LETTER)) < left and letter not in (meant, ANY_LETTER):
+                moves.append((child, more, 1, False))
             if after := child.children.get(letter):
-                vowelless = read.effort.bare and last and meant in self._vowels
-                yield (
-                    (after, _NO_VOWELS, 0, False)
-                    if vowelless
-                    else (after, cost + self._dropping(node, meant), 1, False)
-                )
+                if bare and meant in self._vowels:
+                    moves.append((after, _NO_VOWELS, 0, False))
+                else:
+                    moves.append((after, cost + self._dropping(node, meant), 1, False))
+        return moves
 
     def _dropping(self, node: Node, letter: str) -> float:
         if node.letters[-1:] == letter:
             return _DROPPED_DOUBLE
         return _DROPPED_VOWEL if letter in self._vowels else _DROPPED
 
-    def _cost_instead(self, pair: str) -> float:
-        """Of writing the first letter for the second."""
-        wrong, right, sound = pair[0], pair[1:], self._vocabulary.sound
-        if wrong == right:
-            return _OTHER_LETTER
-        if sound(wrong) == sound(right):
-            return _SOUND
-        if math.dist(self._keys.get(wrong, (-9, 0)), self._keys.get(right, (9, 0))) < 1.9:
-            return _NEXT_KEY
-        return _OTHER_VOWEL if wrong in self._vowels and right in self._vowels else _OTHER_LETTER
+    def _costs_instead(self, wrong: str) -> dict[str, float]:
+        """Of writing a letter for each of the others that it is likely to be written for."""
+        sound, key = self._vocabulary.sound, self._keys.get(wrong)
+        costs = dict.fromkeys(self._vowels if wrong in self._vowels else (), _OTHER_VOWEL)
+        costs |= {one: _NEXT_KEY for one, place in self._keys.items() if key and math.dist(key, place) < 1.9}
+        costs |= {one: _SOUND for one in self._vocabulary.pack.settings.letters if sound(one) == sound(wrong)}
+        return {one: cost for one, cost in costs.items() if one != wrong}

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from uncloak.hanzi.script import HAN, HAN_RUN, simplified
-from uncloak.hanzi.segments import text_cost
-from uncloak.hanzi.terms import costs_with_terms
+from uncloak.hanzi.script import HAN, HAN_RANGES
 from uncloak.languages import DEFAULT, pack, packs
 from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
 from uncloak.restoration.guesses.encodings import unescaped
+from uncloak.restoration.guesses.order import is_backward, reunited
 from uncloak.restoration.guesses.prose import WORD, Prose
 from uncloak.restoration.guesses.speller import Speller
 from uncloak.restoration.guesses.tokens import SEVERAL
@@ -22,9 +21,11 @@ from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
-# Compiled when first used, since wide ranges take milliseconds.
+_SYMBOL = r"[ .*_/|~+=#^`'·•-]"
+# These two are compiled when first used, since wide ranges take milliseconds each.
+_BETWEEN_HAN = rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])"
 _TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"  # moving spaces drops these, which may be a disguise
-_BACKWARD = 8.0  # nats
+_PICTURE = re.compile("[\U0001f300-\U0001faff]")
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
 
 
@@ -38,7 +39,7 @@ class Unwrapped(NamedTuple):
     text: str
     language: str
     explains: bool  # it is the whole text, and all that it changed became words: other guesses would be mere chance
-    replaces: bool  # and none of what it changed was a word before, so the text as written says nothing more
+    replaces: bool  # and none of what it changed was a word or an emoji, so the text as written says nothing more
 
 
 class _Reader(NamedTuple):
@@ -68,7 +69,9 @@ class Guesser:
         legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
         lost = set(WORD.findall(text)) - set(WORD.findall(whole))
         garble = not any(len(word) > 2 and self._reader(code).prose.is_word[word] for word in lost)
-        return Unwrapped(part, code, explains := complete and (legible or whole == decoded), explains and garble)
+        garble = garble and set(_PICTURE.findall(text)).issubset(whole)
+        explains = complete and (legible or whole == decoded)
+        return Unwrapped(part, code, explains, explains and garble)
 
     def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
         """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
@@ -89,19 +92,22 @@ class Guesser:
         sure = self._reader(language).speller.respellings(text).sure
         return self._applied(text, sure, language) if sure else text
 
-    def retyped(self, text: str, evident: bool) -> Iterator[Guess]:
-        """Han text in bolder readings, and backward if it reads better so. `evident` says that it is disguised."""
+    def retyped(self, text: str) -> Iterator[Guess]:
+        """Han text without the symbols between its characters, in its own order, as it sounds, and with no holes."""
         if not HAN.search(text):
             return
-        survey = Survey(text)
-        if _han_cost(text) - _han_cost(text[::-1]) > _BACKWARD:
-            yield Guess(text[::-1], survey.language)
-        from uncloak.restoration.han.retyping import reunited  # with the engine, which only Han text loads
-
-        if (moved := reunited(text)) != text:
+        joined = re.sub(_BETWEEN_HAN, "", text)
+        survey = Survey(joined)
+        if is_backward(joined):
+            yield Guess(joined[::-1], survey.language)
+        repairs = self._restorer.retyped(survey)
+        if joined != text or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
+            changes = [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
+            yield Guess(splice(joined, changes), survey.language)
+        if (moved := reunited(joined)) != joined:
             yield Guess(moved, survey.language, True)
-        for rank, one in enumerate(self._restorer.retyped(survey, evident)):
-            yield Guess(one, survey.language, rank > 0)
+        filled = self._restorer.filled(survey if joined == text else Survey(text))
+        yield from (Guess(one, survey.language, True) for one in filled)
 
     def _applied(self, text: str, changes: Sequence[Change], language: str) -> str:
         """Links are full of words that no table has, so only abuse is guessed there."""
@@ -154,7 +160,3 @@ class Guesser:
 
 def _excerpt(text: str, matters: Callable[[str], bool]) -> str:
     return text if len(text) <= _SHORT else "".join(filter(matters, _SENTENCE.findall(text)))
-
-
-def _han_cost(text: str) -> float:
-    return sum(text_cost(run, costs_with_terms()) for run in HAN_RUN.findall(simplified(text)))

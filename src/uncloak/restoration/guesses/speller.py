@@ -56,13 +56,18 @@ class Speller:
         weighed = list(zip(chances, candidates, strict=True))
         offers = (Offer(p, one.change, decide.scored if _leans(one.features) else ORDINARY) for p, one in weighed)
         found = readings(offers, _RIVALS)
-        sure = {one.change for chance, one in weighed if chance >= decide.shown and not one.features.written_leans}
+        sure = {one.change for chance, one in weighed if chance >= decide.shown and _is_harmless(one.features)}
         return Respellings([change for change in found[0] if change in sure], found)
 
     def _setting(self, text: str) -> Setting:
         chunks, weights = CHUNK.findall(text), self._prose.vocabulary.weights
         leaning = sum(chunk.strip(PUNCTUATION).lower() in weights for chunk in chunks)
         return Setting(sum(map(self._tokeniser.is_doubtful.__getitem__, chunks)) / len(chunks), leaning, len(chunks))
+
+
+def _is_harmless(features: Features) -> bool:
+    """Whether nothing is lost if the scorer never sees what is written."""
+    return not (features.written_leans or _leans(features) or features.stars)
 
 
 def _leans(features: Features) -> bool:

@@ -16,7 +16,7 @@ from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 CHUNK = re.compile(rf"[^\s{BY_CHARACTER.pattern[1:-1]}]+")
 _TOKEN = re.compile(r"w(?:w|'(?=w))*+|\S")  # over the sorts of the characters
-_NUMBER = re.compile(r"[#$€£]?\d\d[\d.,:/%-]*\w{0,2}")
+_NUMBER = re.compile(r"(?:[#$€£]|[A-Z]{1,2})?\d\d[\d.,:/%-]*\w{0,2}")
 _JOINT_OF_WORDS, _RUN = re.compile(r"[-/—–]|\.{2,}"), re.compile(r"(.)\1\1+")
 _UNUSUAL, _USUAL_WORD, _USUAL_NAME, SEVERAL = 13.0, 14.0, 14.5, 3
 _SPELLED_OUT = re.compile(r"[ .]w[ .]{1,2}w[ .]")

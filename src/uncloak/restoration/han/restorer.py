@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from uncloak.languages.packs import Pack, Weight
 from uncloak.lexicon import Term
 from uncloak.restoration.decision import decision
 from uncloak.restoration.edits import Edit, Repair
+from uncloak.restoration.han import filling
 from uncloak.restoration.han.bigrams import Bigrams, read_pairs
 from uncloak.restoration.han.candidates import Candidate, find_candidates
 from uncloak.restoration.han.channels.characters import CharacterChannels
@@ -21,21 +22,22 @@ from uncloak.restoration.han.channels.respellings import Respellings
 from uncloak.restoration.han.channels.symbols import SymbolChannels
 from uncloak.restoration.han.context import ContextModel
 from uncloak.restoration.han.features import Features, measure
-from uncloak.restoration.han.lattice import HOLE, Edge, Lattice
-from uncloak.restoration.han.retyping import LEFT_OVER, RIVALS, BoldGraph, has_holes, noise, offered
+from uncloak.restoration.han.filling import BoldGraph
+from uncloak.restoration.han.lattice import HOLE, SYMBOL, Edge, Lattice
+from uncloak.restoration.han.phonetic import InputMethod
 from uncloak.restoration.han.sounds import SoundIndex
-from uncloak.restoration.han.triage import Triage
+from uncloak.restoration.han.triage import Doubts, Triage
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph, first_prefixes
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
-from uncloak.restoration.offers import Offer, readings
+from uncloak.restoration.offers import readings
 from uncloak.text.spans import Span, splice
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
 _DENSE = 3  # edits. With so many, the written text is garble, and is not scored unless one of them breaks a term
-_BOLD_PREFIXES = 600  # a mask or an initial says little of the first character
 _TERM = 3  # characters that a term may reach beyond an edit
+_SPELLED_OR_DRAWN = re.compile(f"[a-z]{{2}}|{SYMBOL}")
 
 
 class Choice(NamedTuple):
@@ -50,10 +52,8 @@ class HanRestorer:
         self._bigrams, self._vocabulary = bigrams or own, Vocabulary(terms)
         more = frozenset("".join(self._vocabulary.custom)) - _usual_sounds().known
         self._han, self._symbols, self._latin = _channels(SoundIndex(more)) if more else _usual_channels()
-        self._first_prefixes = (
-            lru_cache(maxsize=8192)(first_prefixes),
-            lru_cache(maxsize=2048)(partial(first_prefixes, most=_BOLD_PREFIXES)),
-        )
+        self._first_prefixes = lru_cache(maxsize=8192)(first_prefixes)
+        self._more_prefixes = lru_cache(maxsize=1024)(partial(first_prefixes, most=filling.FIRST_CHARACTERS))
         self._triage = Triage(self._vocabulary, self._bigrams)
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
@@ -62,31 +62,57 @@ class HanRestorer:
         chosen = _by_window(chinese_spans(text), lambda a, b: _choose(self.candidates(text[a:b], plain[a:b]), b - a))
         return list(self._repairs(list(chosen), text, plain, traditional))
 
-    def retyped(self, text: str, keep: Sequence[Span], evident: bool) -> list[str]:
-        """Bolder readings, the likeliest first, if the text looks disguised or that is `evident` already."""
+    def retyped(self, text: str, keep: Sequence[Span]) -> list[Repair]:
+        """What would change if the text were typed again from its sounds. None of it is shown."""
         plain = plain_text(text, keep)
-        dropped = [(*span, "") for span in noise(plain)]
-        if not (evident or has_holes(plain) or any(not text[start].isspace() for start, _, _ in dropped)):
-            return []
-        text, plain, offers = splice(text, dropped), splice(plain, dropped), list[Offer]()
-        for start, end in chinese_spans(text):
-            for first in range(start, end, _WINDOW):
-                part = slice(first, min(end, first + _WINDOW))
-                offers += offered(self.candidates(text[part], plain[part], bold=True), first)
-        return [LEFT_OVER.sub("", splice(text, changes)) for changes in readings(offers, RIVALS)]
+
+        def heard(start: int, end: int) -> list[Choice]:
+            doubts = self._triage(plain[start:end])
+            if not doubts.by_sound and not _SPELLED_OR_DRAWN.search(plain, start, end):
+                return []
+            graph = self._graph(self._lattice(plain[start:end], doubts))
+            return [Choice(edge, False) for edge in self._input_method.retype(graph)]
+
+        return list(self._repairs(list(_by_window(chinese_spans(text), heard)), text, plain, False))
+
+    def filled(self, text: str, keep: Sequence[Span]) -> list[str]:
+        """The text with words in place of its stray letters, masks and rare characters, the likeliest reading first."""
+        written = plain_text(text, keep)
+        dropped = filling.noise(written)
+        kept, plain = (splice(one, [(at, at + 1, "") for at in dropped]) for one in (text, written))
+        offers = [
+            offer
+            for start, end in filling.around_holes(plain)
+            for offer in filling.offered(self.candidates(kept[start:end], plain[start:end], bold=True), start)
+        ]
+        noisy = sum(not written[at].isspace() for at in dropped) > 1
+        found = (changes for changes in readings(offers, filling.RIVALS) if changes or noisy)
+        return [filling.LEFT_OVER.sub("", splice(kept, changes)) for changes in found]
 
     def candidates(self, text: str, plain: str | None = None, bold: bool = False) -> list[tuple[Candidate, Features]]:
         """Every change that the decision is asked about. They may overlap."""
         plain = plain or plain_text(text)
-        lattice = Lattice(plain, self._bigrams, self._triage(plain))
-        for channels in self._symbols, self._latin, self._respellings:
-            channels.propose(lattice)
+        lattice = self._lattice(plain, self._triage(plain))
+        self._respellings.propose(lattice)
         if not any(lattice.doubted) and not any(edge.kinds for some in lattice.edges.values() for edge in some):
             return []
         self._context.rescore(lattice, self._han)
-        graph = (BoldGraph if bold else WordGraph)(lattice, self._han, self._vocabulary, self._first_prefixes[bold])
+        graph = BoldGraph(lattice, self._han, self._vocabulary, self._more_prefixes) if bold else self._graph(lattice)
         found = find_candidates(graph)
         return list(zip(found, measure(found, graph, text), strict=True))
+
+    @cached_property
+    def _input_method(self) -> InputMethod:
+        return InputMethod(self._vocabulary) if self._vocabulary.custom else _usual_input_method()
+
+    def _lattice(self, plain: str, doubts: Doubts) -> Lattice:
+        lattice = Lattice(plain, self._bigrams, doubts.starts)
+        self._symbols.propose(lattice)
+        self._latin.propose(lattice)
+        return lattice
+
+    def _graph(self, lattice: Lattice) -> WordGraph:
+        return WordGraph(lattice, self._han, self._vocabulary, self._first_prefixes)
 
     def _repairs(self, chosen: Sequence[Choice], text: str, plain: str, traditional: bool) -> Iterator[Repair]:
         spelled = {edge.start: shown for edge, shown in chosen if edge.kinds & (PINYIN | INITIALS)}
@@ -203,3 +229,8 @@ def _usual_sounds() -> SoundIndex:
 @cache
 def _usual_channels() -> tuple[CharacterChannels, SymbolChannels, LatinChannels]:
     return _channels(_usual_sounds())
+
+
+@cache
+def _usual_input_method() -> InputMethod:
+    return InputMethod(Vocabulary(()))

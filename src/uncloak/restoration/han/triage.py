@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from uncloak.hanzi.characters import blurred, sounds_of
 from uncloak.hanzi.script import HAN_RANGES, HAN_RUN
@@ -19,6 +20,11 @@ _OPENING, _LEAD = 3, 2  # the characters by which a term is known; how far befor
 _ODD = re.compile(f"[^{HAN_RANGES}，。！？、；：,!?\0]+|(\\w)\\1+")  # neither Han nor a pause, or repeated
 
 
+class Doubts(NamedTuple):
+    starts: bytearray  # for each position, whether a disguised word may start there
+    by_sound: bool  # it is densely disguised, or something in it sounds like a term
+
+
 class Triage:
     def __init__(self, vocabulary: Vocabulary, bigrams: Bigrams) -> None:
         self._bigrams, self._sounds = bigrams, Memo(_sound, 1 << 13)
@@ -28,18 +34,18 @@ class Triage:
                 self._terms[tuple(map(_sound, term[:_OPENING]))].add(term[:_OPENING])
         self._lengths = sorted(set(map(len, self._terms)))
 
-    def __call__(self, text: str) -> bytearray:
-        """For each position of a lattice's text, whether a disguised word may start there."""
+    def __call__(self, text: str) -> Doubts:
+        """`text` is that of a lattice."""
         surprising = list(self._surprising(text))
         if sum(end - start for start, end in surprising) > _DENSE * len(text):
-            return bytearray(b"\1" * len(text))
-        starts = bytearray(len(text))
+            return Doubts(bytearray(b"\1" * len(text)), True)
+        starts, alike = bytearray(len(text)), list(self._sounding_like_terms(text))
         for start, end in (*surprising, *(run.span() for run in _ODD.finditer(text))):
             start = max(0, start - _LEAD)
             starts[start:end] = b"\1" * (end - start)
-        for start in self._sounding_like_terms(text):
+        for start in alike:
             starts[start] = True
-        return starts
+        return Doubts(starts, bool(alike))
 
     def _surprising(self, text: str) -> Iterator[tuple[int, int]]:
         """A wrong character breaks its word into scraps, which do not suit their neighbours."""

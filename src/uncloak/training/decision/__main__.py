@@ -7,8 +7,13 @@ from pathlib import Path
 
 from uncloak.errors import InputError, to_install
 
-_ENGINES = {"alphabetic": "alphabetic.refit", "unspaced": "alphabetic.refit_unspaced", "han": "han.refit"}
-_ENGINES |= {"respelling": "respelling.refit", "retyping": "retyping.refit"}
+_ENGINES = {
+    "alphabetic": "alphabetic.refit",
+    "unspaced": "alphabetic.refit_unspaced",
+    "han": "han.refit",
+    "respelling": "respelling.refit",
+    "filling": "filling.refit",
+}
 
 
 def main() -> None:

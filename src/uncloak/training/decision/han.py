@@ -16,6 +16,7 @@ import numpy as np
 from uncloak.errors import InputError
 from uncloak.hanzi.script import HAN
 from uncloak.hanzi.segments import SCALE, word_costs
+from uncloak.hanzi.terms import is_term
 from uncloak.languages import pack
 from uncloak.lexicon import Term
 from uncloak.restoration.han.bigrams import Bigrams, Pairs, read_pairs
@@ -113,7 +114,7 @@ def samples(data: Path, batches: Sequence[Batch] = _BATCHES) -> Iterator[Sample]
                 excerpt = _excerpt(texts, rng)
                 if HAN.search(excerpt) and (batch.holding != "letters" or _ODD.search(excerpt)):
                     text = plans.tokens(excerpt)
-                    if batch.holding != "terms" or any(plans.is_term(token.plain) for token in text):
+                    if batch.holding != "terms" or any(is_term(token.plain) for token in text):
                         break
             for oddity, chance in _ODDITIES.items():
                 text = oddity(text, rng) if rng.random() < chance else text

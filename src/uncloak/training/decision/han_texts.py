@@ -14,7 +14,7 @@ from uncloak.attacks.chinese import CLOAKS
 from uncloak.hanzi.characters import emoji_readings, ordinary
 from uncloak.hanzi.script import HAN, HAN_RUN, simplified
 from uncloak.hanzi.segments import segment, word_costs
-from uncloak.hanzi.terms import categories, costs_with_terms
+from uncloak.hanzi.terms import categories, costs_with_terms, is_term
 
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁老小阿"
 _PAUSES = (" ", " ", " ", "  ", ".", "..", "...", "……", "~", "～", "、", "-", "/", "。。", "_", "*", "——")
@@ -242,10 +242,6 @@ def emoji(text: list[Token], rng: Random) -> list[Token]:
         slip(text, rng) if rng.random() < 0.5 else text, rng
     )
     return [Token("¿", "？") if one.written == "？" and rng.random() < 0.7 else one for one in text]
-
-
-def is_term(word: str) -> bool:
-    return categories().get(word, "innocent") != "innocent"
 
 
 def common_word(rng: Random) -> str:

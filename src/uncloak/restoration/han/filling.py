@@ -1,29 +1,29 @@
-"""Reads a text that is plainly disguised once more, for the scorer alone, with none of the caution of what is shown.
+"""Fills the holes that a text still has, for the scorer alone: initials, masks, pinyin and rare characters.
 
-Its noise and repeats are dropped. Then any word may hide behind any cloak: a mask, initials, or a homophone that the
-characters around it speak against, since those may be homophones too.
+Its noise and repeats are dropped first. Around a hole any word may then hide behind any cloak, with none of the caution
+of what is shown.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from uncloak.hanzi.characters import ordinary
-from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
-from uncloak.hanzi.segments import text_cost, word_costs
-from uncloak.hanzi.terms import categories, costs_with_terms
+from uncloak.hanzi.characters import ordinary, syllables
+from uncloak.hanzi.script import HAN, HAN_RANGES
+from uncloak.hanzi.segments import word_costs
+from uncloak.hanzi.terms import categories, is_term
 from uncloak.restoration.decision import decision
 from uncloak.restoration.han.candidates import Candidate
 from uncloak.restoration.han.channels.characters import CharacterChannels
 from uncloak.restoration.han.channels.latin import is_english
 from uncloak.restoration.han.features import Features
-from uncloak.restoration.han.lattice import SYMBOL, ConfusionSet, Edge, Lattice, Slot, cheapest
+from uncloak.restoration.han.lattice import ConfusionSet, Edge, Lattice, Slot, cheapest
 from uncloak.restoration.han.sounds import is_rare, shares
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import FirstPrefixes, RunnersUp, WordGraph
 from uncloak.restoration.kinds import MASK, STRETCH
 from uncloak.restoration.offers import ORDINARY, Offer
-from uncloak.text.spans import Span, splice
+from uncloak.text.spans import Span
 
 _WORDLIKE, _SIGN = f"[{HAN_RANGES}a-z]", r"[ \u3000._/|~+=#&^`'·•丨\u00ad\u200b-\u200f\u2060\ufeff✨-]"
 _NOISE = re.compile(
@@ -31,58 +31,56 @@ _NOISE = re.compile(
     rf"|(?<=[a-z])[、。·丨&#~\u200b-\u200f\u2060\ufeff]{{1,2}}(?=[a-z])|(?<={_WORDLIKE})([、。*＊])\1(?={_WORDLIKE})"
 )
 _REPEATED = re.compile(rf"([{HAN_RANGES}])\1+|([a-z])\2\2+|([a-z]{{2,6}}?)(?: ?\3)+")
-_HOLE = re.compile(rf"[a-z]+|[*＊×□]|(?<![0-9])[0-9](?![0-9])|{SYMBOL}")
+_HOLE = re.compile("[a-z]+|[*＊×□]")
 LEFT_OVER = re.compile(f"(?<=[{HAN_RANGES}])[*＊ ](?=[{HAN_RANGES}])")
-RIVALS = 4
-_MOST_MOVED, _MOVED = 2, 3.0  # characters between the two; the gain that it takes, in nats
+RIVALS, FIRST_CHARACTERS = 4, 600  # a mask or an initial says little of a word's first character
+_NEAR, _LONGEST = 7, 200  # characters that are read on either side of a hole, and at once
 _MASKED, _UNREAD, _MOST_MISFIT = 1.5, 2.0, 2.0
 
 
-def noise(text: str) -> list[Span]:
-    """What to drop from the text of a lattice, in order: signs between characters, and then repeats."""
+def noise(text: str) -> list[int]:
+    """The places to drop from the text of a lattice: signs between characters, and then repeats."""
     dropped = {at for run in _NOISE.finditer(text) for at in range(*run.span())}
     kept = [at for at in range(len(text)) if at not in dropped]
-    for run in _REPEATED.finditer("".join(map(text.__getitem__, kept))):
-        if run[0] not in word_costs() and not is_english(run[0]):
+    for run in _REPEATED.finditer(joined := "".join(map(text.__getitem__, kept))):
+        if _is_stutter(run, joined):
             dropped.update(kept[run.end(run.lastindex or 0) : run.end()])
-    return [(at, at + 1) for at in sorted(dropped)]
+    return sorted(dropped)
 
 
-def has_holes(text: str) -> bool:
-    """Whether something beside a Han character may stand for one, or one is so rare that it may stand for another."""
-    holes = (hole for hole in _HOLE.finditer(text) if hole[0] not in ordinary() or len(hole[0]) < 3)
-    beside = (text[max(0, hole.start() - 2) : hole.start()] + text[hole.end() : hole.end() + 2] for hole in holes)
-    return any(map(HAN.search, beside)) or any(map(is_rare, HAN.findall(text)))
+def _is_stutter(run: re.Match[str], text: str) -> bool:
+    """Not a doubled word, the drawn-out end of a clause, or letters that recur in English."""
+    if run[1]:
+        return run[0] not in word_costs() and text[run.end() : run.end() + 1].isalpha()
+    among_han = HAN.search(text, max(0, run.start() - 2), run.end() + _NEAR)
+    return bool(among_han) and (not run[3] or run[3] in syllables()) and not is_english(run[0])
 
 
-def reunited(text: str) -> str:
-    """With the two characters of a term brought together, where they stand near and the text reads better for it."""
-    costs, done, changes = costs_with_terms(), 0, []
-    for run in HAN_RUN.finditer(text):
-        for start, first in enumerate(run[0], run.start()):
-            for last in range(start + 2, min(start + _MOST_MOVED + 2, run.end())) if start >= done else ():
-                between = text[start + 1 : last]
-                terms = [term for term in (first + text[last], text[last] + first) if _is_term(term)]
-                orders = [order for term in terms for order in (term + between, between + term)]
-                before, after = text[max(run.start(), start - 2) : start], text[last + 1 : min(run.end(), last + 3)]
-                priced = sorted((text_cost(before + order + after, costs), order) for order in orders)
-                if priced and priced[0][0] + _MOVED < text_cost(before + text[start : last + 1] + after, costs):
-                    changes.append((start, done := last + 1, priced[0][1]))
-                    break
-    return splice(text, changes)
+def around_holes(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for at in sorted(_holes(text)):
+        joins = spans and spans[-1][1] > at - _NEAR and at - spans[-1][0] < _LONGEST
+        spans.append((spans.pop()[0] if joins else max(0, at - _NEAR), min(len(text), at + _NEAR + 1)))
+    return spans
 
 
-def _is_term(word: str) -> bool:
-    return categories().get(word, "innocent") != "innocent"
+def _holes(text: str) -> Iterator[int]:
+    """Where letters or a mask beside a Han character may stand for one, or one is so rare that it may be a cloak."""
+    for hole in _HOLE.finditer(text):
+        beside = text[max(0, hole.start() - 2) : hole.start()] + text[hole.end() : hole.end() + 2]
+        if HAN.search(beside) and (len(hole[0]) < 3 or hole[0] not in ordinary()):
+            yield from range(*hole.span())
+    yield from (one.start() for one in HAN.finditer(text) if is_rare(one[0]))
 
 
 def offered(candidates: Sequence[tuple[Candidate, Features]], offset: int) -> Iterator[Offer]:
-    """Initials and masks fit so many words that even the right one has a small chance."""
-    decide = decision("retyping", Features._fields)
+    """Initials and masks fit so many words that even the right one has a small chance. Mere sounds are retyped."""
+    decide = decision("filling", Features._fields)
     for chance, (one, features) in zip(decide.probabilities([row for _, row in candidates]), candidates, strict=True):
-        least = decide.scored * (1 if features.initials or features.mask else 2)
-        change = offset + one.span[0], offset + one.span[1], one.word
-        yield Offer(chance, change, least if features.sensitive or features.abusive else ORDINARY)
+        lossy, term = features.initials or features.mask, features.sensitive or features.abusive
+        if chance >= decide.shown or lossy or features.lookalike or features.sound or features.split:
+            change = offset + one.span[0], offset + one.span[1], one.word
+            yield Offer(chance, change, decide.scored if lossy and term else ORDINARY)
 
 
 class BoldGraph(WordGraph):
@@ -136,4 +134,4 @@ def _any_character() -> ConfusionSet:
 
 @cache
 def _lone_terms() -> frozenset[str]:
-    return frozenset(term for term in categories() if len(term) == 1 and _is_term(term))
+    return frozenset(term for term in categories() if len(term) == 1 and is_term(term))

@@ -1,4 +1,4 @@
-"""Fits the decision that weighs the bolder readings of Han text."""
+"""Fits the decision that weighs what may fill the holes of Han text."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -7,13 +7,13 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from uncloak.restoration.han.features import Features
+from uncloak.restoration.han.filling import noise
 from uncloak.restoration.han.restorer import plain_text
-from uncloak.restoration.han.retyping import noise
 from uncloak.training.decision import han_texts as plans
 from uncloak.training.decision.fit import Budgets, Example, fit
 from uncloak.training.decision.han import Batch, Sample, samples, unseen_restorer
 
-_SCORED = 0.01
+_SURE, _SCORED = 0.6, 0.01
 BATCHES = [
     Batch("as written", 1000),
     Batch("letters as written", 1200, holding="letters"),
@@ -31,13 +31,13 @@ def refit(data: Path) -> None:
 
 def fitted(examples: Iterable[Example]) -> None:
     found = fit(Features._fields, examples, Budgets(0.0, 0.0), (48, 24), 12, members=2)
-    replace(found, shown=1.0, scored=_SCORED).write("retyping")
+    replace(found, shown=_SURE, scored=_SCORED).write("filling")
 
 
 def example(sample: Sample) -> Example:
     """A candidate is right if it lies on a disguise, and all that it brings in was meant there."""
     whole, bounds = sample.text, accumulate((len(token.written) for token in sample.tokens), initial=0)
-    dropped = {start for start, _ in noise(plain_text(whole))}
+    dropped = set(noise(plain_text(whole)))
     parts = ["".join(whole[at] for at in range(*span) if at not in dropped) for span in pairwise(bounds)]
     text, starts = "".join(parts), [0, *accumulate(map(len, parts))]
     rows, right = [], []
