@@ -110,10 +110,10 @@ def test_symbols_and_numbers_alone_spell_nothing(seen, text):
 
 
 def test_a_respelling_beyond_doubt_takes_the_place_of_the_garble(seen):
-    assert seen("thank you for the infmortaion") == ["thank you for the information"]
+    assert seen("thanks for the inf0rmatoin") == ["thanks for the information"]
 
 
-@pytest.mark.parametrize("text", ["I was dumb foundde", "you blak cat", "pass the sa*t"])
+@pytest.mark.parametrize("text", ["I was dumb foundde", "you blak cat", "I like your sw**ter"])
 def test_abuse_and_masks_are_scored_as_written_however_sure_a_respelling_is(monkeypatch, keywords, text):
     monkeypatch.setattr(speller, "decision", lambda *name: replace(decision(*name), shown=0.0))
     uncloak.Shield(keywords).score(text)

@@ -82,7 +82,9 @@ class Arcs:
         arcs = []
         for at, (start, end, cost, plain, is_symbol) in enumerate(tokens):
             word = prose.pack.fold(text[start:end])
-            changes[at] += () if plain else (arc._replace(first=at, last=at + 1) for arc in self._rearranged[word])
+            known = {arc.words for arc in changes[at] if arc.last == at + 1}
+            more = () if plain else self._rearranged[word]
+            changes[at] += (arc._replace(first=at, last=at + 1) for arc in more if arc.words not in known)
             arcs.append(Arc(at, at + 1, () if is_symbol else (word,), cost))
             for last in {arc.last for arc in changes[at]}:
                 arcs += nsmallest(_MOST_AT_ONCE, (arc for arc in changes[at] if arc.last == last), lambda arc: arc.cost)

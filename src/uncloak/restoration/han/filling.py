@@ -7,6 +7,7 @@ of what is shown.
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import count, filterfalse
 
 from uncloak.hanzi.characters import ordinary, syllables
 from uncloak.hanzi.script import HAN, HAN_RANGES
@@ -31,7 +32,7 @@ _NOISE = re.compile(
     rf"|(?<=[a-z])[、。·丨&#~\u200b-\u200f\u2060\ufeff]{{1,2}}(?=[a-z])|(?<={_WORDLIKE})([、。*＊])\1(?={_WORDLIKE})"
 )
 _REPEATED = re.compile(rf"([{HAN_RANGES}])\1+|([a-z])\2\2+|([a-z]{{2,6}}?)(?: ?\3)+")
-_HOLE = re.compile("[a-z]+|[*＊×□]")
+_LETTERS, _HOLE = re.compile("[a-z]+"), re.compile("(?<![a-z])[a-z]{1,40}(?![a-z])|[*＊×□]")
 LEFT_OVER = re.compile(f"(?<=[{HAN_RANGES}])[*＊ ](?=[{HAN_RANGES}])")
 RIVALS, FIRST_CHARACTERS = 4, 600  # a mask or an initial says little of a word's first character
 _NEAR, _LONGEST = 7, 200  # characters that are read on either side of a hole, and at once
@@ -61,14 +62,22 @@ def around_holes(text: str) -> list[Span]:
     for at in sorted(_holes(text)):
         joins = spans and spans[-1][1] > at - _NEAR and at - spans[-1][0] < _LONGEST
         spans.append((spans.pop()[0] if joins else max(0, at - _NEAR), min(len(text), at + _NEAR + 1)))
-    return spans
+    # Half a word would pass for initials.
+    cut = {at for word in _LETTERS.finditer(text) for at in range(word.start() + 1, word.end())} if spans else set()
+
+    def whole(at: int, step: int) -> int:
+        return next(filterfalse(cut.__contains__, count(at, step)))
+
+    return [(first, last) for start, end in spans if (first := whole(start, 1)) < (last := whole(end, -1))]
 
 
 def _holes(text: str) -> Iterator[int]:
     """Where letters or a mask beside a Han character may stand for one, or one is so rare that it may be a cloak."""
     for hole in _HOLE.finditer(text):
-        beside = text[max(0, hole.start() - 2) : hole.start()] + text[hole.end() : hole.end() + 2]
-        if HAN.search(beside) and (len(hole[0]) < 3 or hole[0] not in ordinary()):
+        before, after = text[max(0, hole.start() - 12) : hole.start()], text[hole.end() : hole.end() + 12]
+        neighbours = re.findall("[a-z]{3,} $", before) + re.findall("^ [a-z]{3,}", after)
+        prose = is_english(hole[0]) and any(is_english(word.strip()) for word in neighbours)
+        if not prose and HAN.search(before[-2:] + after[:2]) and (len(hole[0]) < 3 or hole[0] not in ordinary()):
             yield from range(*hole.span())
     yield from (one.start() for one in HAN.finditer(text) if is_rare(one[0]))
 
