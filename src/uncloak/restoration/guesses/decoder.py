@@ -24,7 +24,8 @@ _REPEATED, _AGAIN, _HABIT = 2.0, 0.1, 0.12  # a habit is the share that a disgui
 _CONTEXT, _REST_OF_WORD = 3.0, 8.0  # how far a state may be behind what is written, and how much more if that may go on
 _NARROW, _WIDE = (8.0, 12), (12.0, 30)  # how far behind the best, and how many: in a known word or a name, and else
 _NAME = re.compile(r"[A-Z](?:([a-z])(?!\1\1))+")
-_WIDEST_MASKED, _MOST_SLIPS, _LONGEST = 160, 2, 120
+_LEAST, _GARBAGE = (6.0, 4), 240  # the same, in so many characters without a few plain words in a row
+_MASKED, _MOST_SLIPS, _LONGEST = 6, 2, 120  # how many times as wide the beam is after a mask
 
 
 class Found(NamedTuple):
@@ -105,7 +106,8 @@ class Decoder:
         known = token.plain or (usual and not scrap)
         bare = len(letters) > 2 and self._vowels.isdisjoint(letters)
         limit = written + _CONTEXT + _REST_OF_WORD * bool(scrap)
-        return _Effort(limit, *(_NARROW if known else _WIDE), 0 if token.plain else _MOST_SLIPS, bare)
+        width = _LEAST if len(text) > _GARBAGE else _NARROW if known else _WIDE
+        return _Effort(limit, *width, 0 if token.plain else _MOST_SLIPS, bare)
 
     def _words(self, beam: _Beam, most_slips: int, limit: float) -> Iterator[tuple[Node, float, int, int]]:
         """Those that end here, or would but for their last letter."""
@@ -121,7 +123,7 @@ class Decoder:
         ranked = [(way[0] + (state[0].least if state[1] else _ANY_WORD), state, way) for state, way in beam.items()]
         ranked.sort(key=itemgetter(0))
         character, recent = text[at], text[max(0, at - 4) : at]
-        behind, widest = ranked[0][0] + effort.beam, _WIDEST_MASKED if ANY_LETTER in recent else effort.widest
+        behind, widest = ranked[0][0] + effort.beam, effort.widest * (_MASKED if ANY_LETTER in recent else 1)
         ranked = [one for rank, one in enumerate(ranked) if not one[1][1] or (rank < widest and one[0] < behind)]
         again = recent[-1:].lower() == character.lower()
         habit = character in recent if character != " " else sum(map(str.isalnum, recent.rpartition(" ")[2])) < 2

@@ -75,9 +75,10 @@ class Guesser:
 
     def respelt(self, restored: str, unguessed: str, language: str) -> Iterator[Guess]:
         """`unguessed` lacks the edits of `restored` that may be wrong, so that it can be read in another way."""
+        sources = [unguessed, restored] if len(restored) <= _SHORT else [unguessed]
         for code in self._languages(restored, language):
             _, speller, tricks = self._reader(code)
-            for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in (unguessed, restored)):
+            for text in dict.fromkeys(_excerpt(one, speller.may_matter) for one in sources):
                 for rank, changes in enumerate(speller.respellings(text).readings):
                     if changes and (guess := self._applied(text, changes, code)) != text:
                         part = self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
