@@ -23,9 +23,9 @@ _SOUND, _NEXT_KEY, _OTHER_VOWEL, _OTHER_LETTER, _ADDED = 3.0, 4.2, 4.5, 7.0, 0.5
 _REPEATED, _AGAIN, _HABIT = 2.0, 0.1, 0.12  # a habit is the share that a disguise costs when it was just used
 _CONTEXT, _REST_OF_WORD = 3.0, 8.0  # how far a state may be behind what is written, and how much more if that may go on
 _NARROW, _WIDE = (8.0, 12), (12.0, 30)  # how far behind the best, and how many: in a known word or a name, and else
-_NAME = re.compile(r"[A-Z](?:([a-z])(?!\1\1))+")
 _LEAST, _GARBAGE = (6.0, 4), 240  # the same, in so many characters without a few plain words in a row
 _MASKED, _MOST_SLIPS, _LONGEST = 6, 2, 120  # how many times as wide the beam is after a mask
+_NAME = re.compile(r"[A-Z](?:([a-z])(?!\1\1))+")
 
 
 class Found(NamedTuple):
