@@ -21,7 +21,7 @@ from uncloak.shield import NoShield
 
 SCORER = """
 import re
-WORDS = {"idiot", "stupid", "moron", "loser", "awful", "turnip", "废物"}
+WORDS = {"idiot", "stupid", "moron", "loser", "awful", "turnip", "rutabaga", "废物"}
 def score(texts):
     return [float(bool(WORDS & set(re.findall("[a-z]+|废物", text.lower())))) for text in texts]
 """
@@ -153,7 +153,7 @@ def test_an_example_starts_near_its_disguise(audit, text, shown):
 
 @pytest.mark.parametrize(
     ("texts", "message"),
-    [(["what a turnip"], "mask: 50.0%"), (["good morning"], "no disguise was measured")],
+    [(["what a rutabaga"], "mask: 0.0%"), (["good morning"], "no disguise was measured")],
 )
 def test_the_gate(audit, texts, message):
     status, shown, results = audit(texts, "--attack", "mask", "--fail-under", "0.9")
@@ -180,7 +180,7 @@ def test_a_text_that_an_attack_leaves_alone_has_not_survived_it(audit):
 
 
 def test_the_worst_attack_is_named_and_comes_first(audit):
-    _, shown, results = audit(["what a turnip"], "--attack", "polarity,mask-0,fullwidth,mask")
+    _, shown, results = audit(["what a rutabaga"], "--attack", "polarity,mask-0,fullwidth,mask")
     assert [line.split()[0] for line in shown.splitlines()[3:7]] == ["mask", "fullwidth", "mask-0", "polarity"]
     assert results["worst"] == "mask" and "Worst attack behind the shield: mask." in shown
 

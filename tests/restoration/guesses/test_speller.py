@@ -16,7 +16,7 @@ from uncloak.restoration.guesses import speller
         ("nobody wnats you ar(ound", "nobody wants you around"),
         ("you should dis appaer", "you should disappear"),
         ("you are a stpd prsn", "you are a stupid person"),
-        ("everybody depssies you", "everybody despises you"),
+        ("they all depsize you", "they all despise you"),
         ("what a looser", "what a loser"),
         ("you id&ciot", "you idiot"),
         ("AdminIsAMoron", "admin is a moron"),

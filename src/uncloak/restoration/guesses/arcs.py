@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
-from uncloak.restoration.alphabetic.channels import in_word
+from uncloak.restoration.alphabetic.channels import ANY_LETTER, in_word
 from uncloak.restoration.guesses.decoder import EDIT, Decoder, Disguise
 from uncloak.restoration.guesses.prose import LIFT, Prose
 from uncloak.restoration.guesses.tokens import Token
@@ -77,7 +77,8 @@ class Arcs:
             whole_words = all(map(prose.is_plain.__getitem__, written.split()))
             changed = prose.pack.fold(written) != word and (prose.vocabulary.weight(word) or not whole_words)
             spells = any(map(in_word, written)) or self._decoder.may_spell(written)
-            if changed and spells and not written.isdecimal():
+            too_little = disguise.slips and len(written) < 4 and ANY_LETTER in written  # as in the product c*k
+            if changed and spells and not too_little and not written.isdecimal():
                 changes[first].append(Arc(first, last, (word,), self._cost(word) + disguise.cost, disguise))
         arcs = []
         for at, (start, end, cost, plain, is_symbol) in enumerate(tokens):
