@@ -7,6 +7,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import tanh
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,11 @@ class Decision:
         layers = [[part.round(6).tolist() for part in layer] for layer in self.layers]
         fields = {"format": FORMAT, "shown": self.shown, "scored": self.scored, "features": self.features}
         (FOLDER / f"{name}.json").write_text(json.dumps(fields | {"layers": layers}) + "\n", encoding="utf-8")
+
+
+def squash(cost: float) -> float:
+    """A cost as a feature: nearly unchanged when small, and finite even if no other reading exists."""
+    return 15 * tanh(cost / 15)
 
 
 @cache

@@ -55,11 +55,8 @@ class Arcs:
             lifts.append((before[1], after[1]))
             for at in range(arc.first, arc.last):
                 covering[at].append(totals[-1])
-        least, written = (
-            min(totals),
-            {arc.first: total for arc, total in zip(arcs, totals, strict=True) if not arc.disguise},
-        )
-        found = []
+        written = {arc.first: total for arc, total in zip(arcs, totals, strict=True) if not arc.disguise}
+        least, found = min(totals), []
         for arc, total, lift in zip(arcs, totals, lifts, strict=True):
             if arc.disguise and total < least + _BEHIND:
                 best, second = nsmallest(2, covering[arc.first])

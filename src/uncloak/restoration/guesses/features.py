@@ -1,12 +1,13 @@
 """What the decision knows about a respelling. Costs and gains are in nats, and a flag is 0 or 1."""
 
-from math import log, tanh
+from math import log
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from uncloak.languages import DEFAULT
 from uncloak.languages.packs import Weight
+from uncloak.restoration.decision import squash
 from uncloak.restoration.guesses.arcs import Standing
 from uncloak.restoration.guesses.prose import Prose
 from uncloak.text.spans import Span
@@ -74,16 +75,16 @@ def measure(one: Standing, text: str, span: Span, setting: Setting, prose: Prose
     letters, weight = "".join(pieces), max(map(prose.vocabulary.weight, arc.words))
     before, after = text[max(0, start - 3) : start].rpartition(" ")[2], text[end : end + 3].partition(" ")[0]
     return Features(
-        gain=_squash(one.gain),
+        gain=squash(one.gain),
         behind=one.behind,
-        margin=_squash(one.margin),
+        margin=squash(one.margin),
         share=one.share,
         lift_before=one.lifts[0],
         lift_after=one.lifts[1],
-        disguise=_squash(arc.disguise.cost),
+        disguise=squash(arc.disguise.cost),
         disguise_by_letter=min(arc.disguise.cost / len(meant), 6.0),
         slips=arc.disguise.slips,
-        word_cost=_squash(max(map(prose.word_cost.__getitem__, arc.words))),
+        word_cost=squash(max(map(prose.word_cost.__getitem__, arc.words))),
         length=log(len(meant)),
         words=min(len(arc.words), 4),
         loaded=weight is Weight.LOADED,
@@ -114,7 +115,3 @@ def measure(one: Standing, text: str, span: Span, setting: Setting, prose: Prose
         text_length=log(setting.words),
         default_language=prose.pack.code == DEFAULT,
     )
-
-
-def _squash(cost: float) -> float:
-    return 15 * tanh(cost / 15)

@@ -84,7 +84,7 @@ class _BestPath:
         weight, close = self._graph.vocabulary.weight, {}
         (beam, most, ordinary), text = self._graph.RUNNERS_UP, self._graph.lattice.text
         for edge in self._graph.every(at):
-            wanted = weight(edge.word) or (ordinary and edge.kinds and not HAN_RUN.fullmatch(text, at, edge.end))
+            wanted = weight(edge.word) or (ordinary and not HAN_RUN.fullmatch(text, at, edge.end))
             if edge.kinds and wanted and self.may_part(edge.end):
                 first, last = self._meeting((at, edge.end))
                 behind = edge.cost - self._spent[last] + self._spent[first]

@@ -12,6 +12,7 @@ from uncloak.hanzi.script import HAN
 from uncloak.hanzi.segments import text_cost, word_cost, word_costs
 from uncloak.languages.packs import Weight
 from uncloak.restoration import kinds as kind
+from uncloak.restoration.decision import squash
 from uncloak.restoration.han.candidates import Candidate
 from uncloak.restoration.han.channels.latin import is_english
 from uncloak.restoration.han.sounds import character_cost
@@ -109,11 +110,11 @@ def measure(candidates: Sequence[Candidate], graph: WordGraph, original: str) ->
         han_gain, other_gain, suspects = (sums.around(*span) for sums in (near.han, near.other, near.suspects))
         size = last - first + 10
         yield Features(
-            gain=_squash(candidate.gain),
-            margin=_squash(candidate.margin),
+            gain=squash(candidate.gain),
+            margin=squash(candidate.margin),
             runner_up=candidate.margin < 0,
-            disguise_cost=_squash(sum(edge.cost for edge in candidate.edges) - cost),
-            context_cost=_squash(sum(misfits)),
+            disguise_cost=squash(sum(edge.cost for edge in candidate.edges) - cost),
+            context_cost=squash(sum(misfits)),
             word_cost=min(cost, _MOST_GAIN),
             length=min(len(word), 4),
             words=min(len(candidate.edges), 3),
@@ -200,11 +201,6 @@ class _Surroundings:
         if wanted not in self._kinds:
             self._kinds[wanted] = _Sums((at, gain) for at, kinds, gain in self._all if kinds & wanted)
         return self._kinds[wanted]
-
-
-def _squash(cost: float) -> float:
-    """Nearly unchanged when small, and finite even if no other reading exists."""
-    return 15 * tanh(cost / 15)
 
 
 def _kinds(candidate: Candidate) -> int:

@@ -1,7 +1,6 @@
 """Fits the decision that weighs what may fill the holes of Han text."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -14,7 +13,7 @@ from uncloak.training.decision.fit import Budgets, Example, fit
 from uncloak.training.decision.han import Batch, Sample, samples, unseen_restorer
 
 _SURE, _SCORED = 0.6, 0.01
-BATCHES = [
+_BATCHES = [
     Batch("as written", 1000),
     Batch("letters as written", 1200, holding="letters"),
     Batch("evasive", 5500, plans.evasive, "terms"),
@@ -26,15 +25,12 @@ BATCHES = [
 
 
 def refit(data: Path) -> None:
-    fitted(map(example, samples(data, BATCHES)))
-
-
-def fitted(examples: Iterable[Example]) -> None:
+    examples = map(_example, samples(data, _BATCHES))
     found = fit(Features._fields, examples, Budgets(0.0, 0.0), (48, 24), 12, members=2)
     replace(found, shown=_SURE, scored=_SCORED).write("filling")
 
 
-def example(sample: Sample) -> Example:
+def _example(sample: Sample) -> Example:
     """A candidate is right if it lies on a disguise, and all that it brings in was meant there."""
     whole, bounds = sample.text, accumulate((len(token.written) for token in sample.tokens), initial=0)
     dropped = set(noise(plain_text(whole)))

@@ -55,12 +55,9 @@ class Stacker(Planter):
 
 
 def refit(data: Path) -> None:
-    spaced = [one for one in packs().values() if (one.settings.engine, one.settings.spacing) == ("alphabetic", "words")]
-    fitted(example for pack in spaced for example in examples(pack, data))
-
-
-def fitted(labelled: Iterator[Example]) -> None:
     """Its thresholds are probabilities. Budgets would count the typos of clean texts, which it is right to mend."""
+    spaced = [one for one in packs().values() if (one.settings.engine, one.settings.spacing) == ("alphabetic", "words")]
+    labelled = (example for pack in spaced for example in examples(pack, data))
     found = fit(Features._fields, labelled, Budgets(0.0, 0.0), (48, 16), 9, members=2)
     replace(found, shown=_SURE, scored=_SCORED).write("respelling")
 
