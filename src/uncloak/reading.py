@@ -49,19 +49,26 @@ class Reading:
         return max((score for _, score in self.found), default=0.0)
 
     def versions(self) -> list[str]:
-        """The restored text; without guesses; and with every guess and no clutter.
+        """The restored text; without guesses; and with every likely guess and no clutter.
 
         Allowed words are cut, and so are tags. If one may hide abuse, the text is also given with it.
         """
-        choices = [[r for r in self.repairs if r.shown], [r for r in self.repairs if r.sure], self.repairs]
+        likely = [r for r in self.repairs if not r.rival]
+        choices = [[r for r in likely if r.shown], [r for r in likely if r.sure], likely]
         changes = list(map(_changes, choices))
-        changes[-1] += self._clutter()
+        changes[-1] += self._clutter(likely)
         versions = [self._spliced(some, self.tags) for some in changes]
         if self.tags:
             versions += self._with_telling_tags()
-        if len(choices[0]) < len(self.repairs):  # a guess may have taken clutter for a letter
+        if len(choices[0]) < len(likely):  # a guess may have taken clutter for a letter
             versions += replace(self, repairs=choices[0]).versions()
         return list(dict.fromkeys(versions))
+
+    def rivals(self) -> list[str]:
+        """With the unlikely repairs too, if it has any."""
+        if not any(repair.rival for repair in self.repairs):
+            return []
+        return [self._spliced(_changes(self.repairs) + self._clutter(self.repairs), self.tags)]
 
     def unguessed(self) -> str:
         """With only the repairs that bring out abuse beyond doubt."""
@@ -92,9 +99,9 @@ class Reading:
         ]
         return [self._spliced(guesses, silent)] if len(silent) < len(self.tags) else []
 
-    def _clutter(self) -> list[Change]:
+    def _clutter(self, repairs: Sequence[Repair]) -> list[Change]:
         """Symbols that are stuck to a restored word or a term. To many scorers, `idiot_` is an unknown word."""
-        edits = {(repair.edit.start, repair.edit.end): len(repair.edit.kinds) > 1 for repair in self.repairs}
+        edits = {(repair.edit.start, repair.edit.end): len(repair.edit.kinds) > 1 for repair in repairs}
         spans = {(match.start, match.end): False for match, _ in self.found} | edits
         taken, found = Spans([*edits, *self.hidden]), set()
         for (start, end), heavy in spans.items():

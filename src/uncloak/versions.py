@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from uncloak.hanzi.script import HAN
 from uncloak.lexicon import Lexicon
 from uncloak.reading import Reading, read
 from uncloak.restoration.guesses.guesser import Guess, Guesser
@@ -97,16 +96,13 @@ class Versioner:
             first, lift = again.versions()[0], max(lift, again.lift)
             guesses.append(Guess(guesser.settled(first, unwrapped.language), unwrapped.language))
             guesses += guesser.respelt(first, again.unguessed(), unwrapped.language)
-        retyped = list(guesser.retyped(visible))
+        retyped = guesser.reread(visible)
         if unwrapped and unwrapped.explains:
             written = replace(reading, repairs=()).versions()
             return [text for text in written if text != visible or not unwrapped.replaces], guesses + retyped, lift
         # A trick makes a text look foreign, so the language in which it came undone is the better guess.
         guesses += guesser.respelt(restored[0], reading.unguessed(), unwrapped.language if unwrapped else language)
-        if retyped:  # among so many readings of Han text, the edits that are not shown are one more rival
-            guesses += (Guess(text, language, True) for text in restored)
-            kept = [repair for repair in reading.repairs if repair.shown or not HAN.search(repair.edit.replacement)]
-            restored = replace(reading, repairs=kept).versions()
+        guesses += (Guess(text, language, True) for text in reading.rivals())
         return [guesser.settled(text, language) for text in restored], guesses + retyped, lift
 
     def _allowed(self, reading: Reading, language: str) -> Allowed | None:

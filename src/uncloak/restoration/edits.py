@@ -34,12 +34,13 @@ class Repair:
     sure: bool  # if not, the text is also scored without it
     shown: bool = True  # if not, only the scorer sees it
     weight: Weight = Weight.ORDINARY  # of its weightiest word
+    rival: bool = False  # it is unlikely, and counts in full only in a text that is suspicious anyway
 
     def moved(self, offset: int) -> "Repair":
         old = self.edit
         edit = Edit(old.start + offset, old.end + offset, old.original, old.replacement, old.kinds)
         words = tuple(Word(start + offset, end + offset, key) for start, end, key in self.words)
-        return Repair(edit, words, self.sure, self.shown, self.weight)
+        return Repair(edit, words, self.sure, self.shown, self.weight, self.rival)
 
     def only(self, word: Word, text: str) -> "Repair":
         """The repair of just one of several glued words, set apart from the others as its script does."""

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from uncloak.text.spans import Change
 
-_LIKELY = 0.3
+LIKELY = 0.3  # a change with less chance than this is a rival
 ORDINARY = 0.14  # the least chance of a word that does not lean toward abuse, since it seldom moves a score
+SEVERAL = 3  # such words, which together may
 
 
 class Offer(NamedTuple):
@@ -18,7 +19,7 @@ class Offer(NamedTuple):
 def readings(offers: Iterable[Offer], most: int) -> list[list[Change]]:
     """The likeliest changes, and then up to `most` rivals with the next likeliest in their place."""
     ranked = sorted(offers, reverse=True)
-    likeliest = _apart(one.change for one in ranked if one.chance >= _LIKELY)
+    likeliest = _apart(one.change for one in ranked if one.chance >= LIKELY)
     rivals = [one.change for one in ranked if one.chance >= one.least and one.change not in likeliest]
     found = [likeliest]
     while rivals and len(found) <= most:

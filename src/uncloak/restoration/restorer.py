@@ -64,15 +64,12 @@ class Restorer:
             found += self._in_asides(survey, Spans(keep))
         return _apart(found) if len(found) > 1 else found
 
-    def retyped(self, survey: Survey) -> list[Repair]:
-        """What would change if the Han characters, and the pinyin among them, were typed again from their sounds."""
-        engines = map(self._han_engine, _han_languages(survey))
-        return [repair for engine in engines for repair in engine.retyped(survey.text, _not_han(survey, ()))]
+    def han_guesses(self, survey: Survey) -> Iterator[tuple[str, bool]]:
+        """Other readings of the Han characters and of what stands among them, and whether each is a mere rival."""
+        for language in _han_languages(survey):
+            from uncloak.restoration.han.guesses import guesses
 
-    def filled(self, survey: Survey) -> list[str]:
-        """Readings of what stands among the Han characters, the likeliest first."""
-        engines = map(self._han_engine, _han_languages(survey))
-        return [text for engine in engines for text in engine.filled(survey.text, _not_han(survey, ()))]
+            yield from guesses(self._han_engine(language), survey.text, _not_han(survey, ()))
 
     def engine(self, language: str) -> "AlphabeticRestorer | UnspacedRestorer":
         if language not in self._alphabetic:

@@ -12,7 +12,7 @@ from uncloak import Shield
 from uncloak.hanzi.characters import emoji_readings
 from uncloak.languages import pack
 from uncloak.restoration.han import restorer
-from uncloak.restoration.han.restorer import HanRestorer
+from uncloak.restoration.han.restorer import HanRestorer, plain_text
 from uncloak.restoration.han.triage import Doubts
 
 PROSE = "我们明天下午一起去图书馆复习功课，然后在学校附近吃晚饭。这家公司的产品质量不错，但是售后服务的态度实在太差了。"
@@ -39,7 +39,7 @@ def engine():
 def calls_a_character(engine, text):
     def read():
         engine.repair(text)
-        engine.retyped(text, ())
+        engine.retyped(text, plain_text(text))
 
     read()  # loads the tables
     with cProfile.Profile() as profile:

@@ -5,7 +5,8 @@ import random
 import pytest
 
 import uncloak
-from uncloak.restoration.han.filling import around_holes, noise
+from uncloak.restoration.han.filling import around_holes
+from uncloak.restoration.han.guesses import noise
 
 
 def seen(text):

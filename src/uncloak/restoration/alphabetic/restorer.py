@@ -59,7 +59,8 @@ class AlphabeticRestorer:
         )
         weight = one.match.weight
         sure = shown and (not found & _GUESSED or weight == Weight.ABUSIVE) and not self._swallows_term(source, words)
-        return Repair(edit, words, sure, shown, weight)
+        # Here a slip competes with no ordinary word, so the guesses are the better judge of one that is not shown.
+        return Repair(edit, words, sure, shown, weight, rival=not shown)
 
     def _pieces(self, source: str, one: Candidate) -> Iterator[tuple[int, int, str]]:
         """Each word with its span, in the case that its writer used where that is clear."""

@@ -4,16 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from uncloak.hanzi.script import HAN, HAN_RANGES
+from uncloak.hanzi.script import HAN
 from uncloak.languages import DEFAULT, pack, packs
 from uncloak.languages.packs import Weight
 from uncloak.restoration.alphabetic.restorer import AlphabeticRestorer
 from uncloak.restoration.guesses.encodings import unescaped
-from uncloak.restoration.guesses.order import is_backward, reunited
 from uncloak.restoration.guesses.prose import WORD, Prose
 from uncloak.restoration.guesses.speller import Speller
-from uncloak.restoration.guesses.tokens import SEVERAL
 from uncloak.restoration.guesses.tricks import Tricks
+from uncloak.restoration.offers import SEVERAL
 from uncloak.restoration.restorer import Restorer
 from uncloak.survey import Survey
 from uncloak.text.spans import Change, Spans, splice
@@ -21,10 +20,8 @@ from uncloak.text.words import BY_CHARACTER, PUNCTUATION
 
 _SHORT = 240  # characters. Of a longer text, only the sentences in which a guess may matter are scored again
 _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
-_SYMBOL = r"[ .*_/|~+=#^`'·•-]"
-# These two are compiled when first used, since wide ranges take milliseconds each.
-_BETWEEN_HAN = rf"(?<=[{HAN_RANGES}]){_SYMBOL}(?=[{HAN_RANGES}a-z])|(?<=[a-z]){_SYMBOL}(?=[{HAN_RANGES}])"
-_TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"  # moving spaces drops these, which may be a disguise
+# Moving spaces drops these, which may be a disguise. It is compiled when first used: wide ranges take milliseconds.
+_TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"
 _PICTURE = re.compile("[\U0001f300-\U0001faff]")
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
 
@@ -93,22 +90,12 @@ class Guesser:
         sure = self._reader(language).speller.respellings(text).sure
         return self._applied(text, sure, language) if sure else text
 
-    def retyped(self, text: str) -> Iterator[Guess]:
-        """Han text without the symbols between its characters, in its own order, as it sounds, and with no holes."""
+    def reread(self, text: str) -> list[Guess]:
+        """The guesses at Han text."""
         if not HAN.search(text):
-            return
-        joined = re.sub(_BETWEEN_HAN, "", text)
-        survey = Survey(joined)
-        if is_backward(joined):
-            yield Guess(joined[::-1], survey.language)
-        repairs = self._restorer.retyped(survey)
-        if joined != text or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
-            changes = [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
-            yield Guess(splice(joined, changes), survey.language)
-        if (moved := reunited(joined)) != joined:
-            yield Guess(moved, survey.language, True)
-        filled = self._restorer.filled(survey if joined == text else Survey(text))
-        yield from (Guess(one, survey.language, True) for one in filled)
+            return []
+        survey = Survey(text)
+        return [Guess(guess, survey.language, rival) for guess, rival in self._restorer.han_guesses(survey)]
 
     def _applied(self, text: str, changes: Sequence[Change], language: str) -> str:
         """Links are full of words that no table has, so only abuse is guessed there."""

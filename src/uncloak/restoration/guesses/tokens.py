@@ -10,6 +10,7 @@ from uncloak.restoration.alphabetic.channels import in_word, is_invisible
 from uncloak.restoration.alphabetic.written import written_cost
 from uncloak.restoration.guesses.prose import Prose
 from uncloak.restoration.guesses.trie import Trie
+from uncloak.restoration.offers import SEVERAL
 from uncloak.text.memo import Memo
 from uncloak.text.spans import Span
 from uncloak.text.words import BY_CHARACTER, PUNCTUATION
@@ -18,7 +19,7 @@ CHUNK = re.compile(rf"[^\s{BY_CHARACTER.pattern[1:-1]}]+")
 _TOKEN = re.compile(r"w(?:w|'(?=w))*+|\S")  # over the sorts of the characters
 _NUMBER = re.compile(r"(?:[#$€£]|[A-Z]{1,2})?\d\d[\d.,:/%-]*\w{0,2}")
 _JOINT_OF_WORDS, _RUN = re.compile(r"[-/—–]|\.{2,}"), re.compile(r"(.)\1\1+")
-_UNUSUAL, _USUAL_WORD, _USUAL_NAME, SEVERAL = 13.0, 14.0, 14.5, 3
+_UNUSUAL, _USUAL_WORD, _USUAL_NAME = 13.0, 14.0, 14.5
 _SPELLED_OUT = re.compile(r"[ .]w[ .]{1,2}w[ .]")
 _PAUSE, _JOINT, _SYMBOL, _SAME_SYMBOL, _NAME, _LONE_LETTER = 1.5, 3.5, 5.0, 1.0, 2.0, 8.0
 

@@ -1,7 +1,6 @@
 """Fills the holes that a text still has, for the scorer alone: initials, masks, pinyin and rare characters.
 
-Its noise and repeats are dropped first. Around a hole any word may then hide behind any cloak, with none of the caution
-of what is shown.
+Around a hole any word may hide behind any cloak, with none of the caution of what is shown.
 """
 
 import re
@@ -9,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import count, filterfalse
 
-from uncloak.hanzi.characters import ordinary, syllables
-from uncloak.hanzi.script import HAN, HAN_RANGES
-from uncloak.hanzi.segments import word_costs
+from uncloak.hanzi.characters import ordinary
+from uncloak.hanzi.script import HAN
 from uncloak.hanzi.terms import categories, is_term
 from uncloak.restoration.decision import decision
 from uncloak.restoration.han.candidates import Candidate
@@ -26,35 +24,10 @@ from uncloak.restoration.kinds import MASK, STRETCH
 from uncloak.restoration.offers import ORDINARY, Offer
 from uncloak.text.spans import Span
 
-_WORDLIKE, _SIGN = f"[{HAN_RANGES}a-z]", r"[ \u3000._/|~+=#&^`'·•丨\u00ad\u200b-\u200f\u2060\ufeff✨-]"
-_NOISE = re.compile(
-    rf"(?<=[{HAN_RANGES}]){_SIGN}{{1,3}}(?={_WORDLIKE})|(?<=[a-z]){_SIGN}{{1,3}}(?=[{HAN_RANGES}])"
-    rf"|(?<=[a-z])[、。·丨&#~\u200b-\u200f\u2060\ufeff]{{1,2}}(?=[a-z])|(?<={_WORDLIKE})([、。*＊])\1(?={_WORDLIKE})"
-)
-_REPEATED = re.compile(rf"([{HAN_RANGES}])\1+|([a-z])\2\2+|([a-z]{{2,6}}?)(?: ?\3)+")
 _LETTERS, _HOLE = re.compile("[a-z]+"), re.compile("(?<![a-z])[a-z]{1,40}(?![a-z])|[*＊×□]")
-LEFT_OVER = re.compile(f"(?<=[{HAN_RANGES}])[*＊ ](?=[{HAN_RANGES}])")
-RIVALS, FIRST_CHARACTERS = 4, 600  # a mask or an initial says little of a word's first character
+FIRST_CHARACTERS = 600  # a mask or an initial says little of a word's first character
 _NEAR, _LONGEST = 7, 200  # characters that are read on either side of a hole, and at once
 _MASKED, _UNREAD, _MOST_MISFIT = 1.5, 2.0, 2.0
-
-
-def noise(text: str) -> list[int]:
-    """The places to drop from the text of a lattice: signs between characters, and then repeats."""
-    dropped = {at for run in _NOISE.finditer(text) for at in range(*run.span())}
-    kept = [at for at in range(len(text)) if at not in dropped]
-    for run in _REPEATED.finditer(joined := "".join(map(text.__getitem__, kept))):
-        if _is_stutter(run, joined):
-            dropped.update(kept[run.end(run.lastindex or 0) : run.end()])
-    return sorted(dropped)
-
-
-def _is_stutter(run: re.Match[str], text: str) -> bool:
-    """Not a doubled word, the drawn-out end of a clause, or letters that recur in English."""
-    if run[1]:
-        return run[0] not in word_costs() and text[run.end() : run.end() + 1].isalpha()
-    among_han = HAN.search(text, max(0, run.start() - 2), run.end() + _NEAR)
-    return bool(among_han) and (not run[3] or run[3] in syllables()) and not is_english(run[0])
 
 
 def around_holes(text: str) -> list[Span]:

@@ -30,8 +30,8 @@ from uncloak.restoration.han.triage import Doubts, Triage
 from uncloak.restoration.han.vocabulary import Vocabulary
 from uncloak.restoration.han.word_graph import WordGraph, first_prefixes
 from uncloak.restoration.kinds import CONVENTIONAL, INITIALS, INVISIBLE, PINYIN, SEPARATOR, kind_names
-from uncloak.restoration.offers import readings
-from uncloak.text.spans import Span, splice
+from uncloak.restoration.offers import LIKELY
+from uncloak.text.spans import Span
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
@@ -43,6 +43,7 @@ _SPELLED_OR_DRAWN = re.compile(f"[a-z]{{2}}|{SYMBOL}")
 class Choice(NamedTuple):
     edge: Edge
     shown: bool
+    rival: bool = False
 
 
 class HanRestorer:
@@ -54,7 +55,7 @@ class HanRestorer:
         self._han, self._symbols, self._latin = _channels(SoundIndex(more)) if more else _usual_channels()
         self._first_prefixes = lru_cache(maxsize=8192)(first_prefixes)
         self._more_prefixes = lru_cache(maxsize=1024)(partial(first_prefixes, most=filling.FIRST_CHARACTERS))
-        self._triage = Triage(self._vocabulary, self._bigrams)
+        self._triage = lru_cache(maxsize=4)(Triage(self._vocabulary, self._bigrams))  # guesses ask again
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
@@ -62,9 +63,8 @@ class HanRestorer:
         chosen = _by_window(chinese_spans(text), lambda a, b: _choose(self.candidates(text[a:b], plain[a:b]), b - a))
         return list(self._repairs(list(chosen), text, plain, traditional))
 
-    def retyped(self, text: str, keep: Sequence[Span]) -> list[Repair]:
+    def retyped(self, text: str, plain: str) -> list[Repair]:
         """What would change if the text were typed again from its sounds. None of it is shown."""
-        plain = plain_text(text, keep)
 
         def heard(start: int, end: int) -> list[Choice]:
             doubts = self._triage(plain[start:end])
@@ -74,20 +74,6 @@ class HanRestorer:
             return [Choice(edge, False) for edge in self._input_method.retype(graph)]
 
         return list(self._repairs(list(_by_window(chinese_spans(text), heard)), text, plain, False))
-
-    def filled(self, text: str, keep: Sequence[Span]) -> list[str]:
-        """The text with words in place of its stray letters, masks and rare characters, the likeliest reading first."""
-        written = plain_text(text, keep)
-        dropped = filling.noise(written)
-        kept, plain = (splice(one, [(at, at + 1, "") for at in dropped]) for one in (text, written))
-        offers = [
-            offer
-            for start, end in filling.around_holes(plain)
-            for offer in filling.offered(self.candidates(kept[start:end], plain[start:end], bold=True), start)
-        ]
-        noisy = sum(not written[at].isspace() for at in dropped) > 1
-        found = (changes for changes in readings(offers, filling.RIVALS) if changes or noisy)
-        return [filling.LEFT_OVER.sub("", splice(kept, changes)) for changes in found]
 
     def candidates(self, text: str, plain: str | None = None, bold: bool = False) -> list[tuple[Candidate, Features]]:
         """Every change that the decision is asked about. They may overlap."""
@@ -115,9 +101,9 @@ class HanRestorer:
         return WordGraph(lattice, self._han, self._vocabulary, self._first_prefixes)
 
     def _repairs(self, chosen: Sequence[Choice], text: str, plain: str, traditional: bool) -> Iterator[Repair]:
-        spelled = {edge.start: shown for edge, shown in chosen if edge.kinds & (PINYIN | INITIALS)}
-        dense = sum(shown for _, shown in chosen) >= _DENSE
-        for edge, shown in chosen:
+        spelled = {edge.start: shown for edge, shown, _ in chosen if edge.kinds & (PINYIN | INITIALS)}
+        dense = sum(one.shown for one in chosen) >= _DENSE
+        for edge, shown, rival in chosen:
             # A space between two words of pinyin goes with them.
             if spelled.get(edge.end + 1) == shown and plain[edge.end - 1].isascii() and plain[edge.end] in " '":
                 edge = edge._replace(end=edge.end + 1)
@@ -126,7 +112,7 @@ class HanRestorer:
             # A user's term is reported in the form that they listed, even if it is a disguise of another word.
             shown = shown and plain[edge.start : edge.end] not in self._vocabulary.listed
             sure = shown and (self._is_sure(edge) or (dense and not self._breaks_term(edge, plain)))
-            yield Repair(edit, _words(edge), sure, shown, self._vocabulary.weight(edge.word))
+            yield Repair(edit, _words(edge), sure, shown, self._vocabulary.weight(edge.word), rival)
 
     def _breaks_term(self, edge: Edge, plain: str) -> bool:
         spans = product(range(max(0, edge.start - _TERM), edge.end), range(edge.start + 1, edge.end + _TERM + 1))
@@ -143,10 +129,10 @@ def _by_window(spans: Iterable[Span], read: Callable[[int, int], list[Choice]]) 
         done = start
         for at in range(start, end, _WINDOW):
             first = max(start, at - _MARGIN)
-            for edge, shown in read(first, min(end, at + _WINDOW + _MARGIN)):
+            for edge, shown, rival in read(first, min(end, at + _WINDOW + _MARGIN)):
                 if done <= first + edge.start < at + _WINDOW:
                     done, places = first + edge.end, tuple(first + place for place in edge.places)
-                    yield Choice(edge._replace(start=first + edge.start, end=done, places=places), shown)
+                    yield Choice(edge._replace(start=first + edge.start, end=done, places=places), shown, rival)
 
 
 def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> list[Choice]:
@@ -163,7 +149,8 @@ def _choose(candidates: Sequence[tuple[Candidate, Features]], length: int) -> li
         start, end = candidate.span
         if chance >= fitted.scored and not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
-            chosen += [Choice(edge, chance >= fitted.shown) for edge in candidate.edges]
+            shown = chance >= fitted.shown
+            chosen += [Choice(edge, shown, not shown and chance < LIKELY) for edge in candidate.edges]
     return sorted(chosen)
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from uncloak.restoration.han.features import Features
-from uncloak.restoration.han.filling import noise
+from uncloak.restoration.han.guesses import noise
 from uncloak.restoration.han.restorer import plain_text
 from uncloak.training.decision import han_texts as plans
 from uncloak.training.decision.fit import Budgets, Example, fit
