@@ -30,7 +30,7 @@ from uncloak.training.pack_texts import pack_texts
 
 _LANGUAGE = "zh"
 _ONE_SIGHTING = 1.5e-7  # about what it adds to the probability of a pair
-_BUDGETS = Budgets(shown=0.06, scored=0.25)
+_BUDGETS = Budgets(shown=0.07, scored=0.25)
 _DENSE, _DENSE_WEIGHT = 3, 3  # disguises that make a text dense, and how many times each of them then counts
 # Each source's share of the texts. Those of `_HEATED` may hide abuse that nobody planted.
 _HEATED = {"cold": 5, "swsr": 2, "chbias": 1}
@@ -86,12 +86,8 @@ _BATCHES = [
 
 
 def refit(data: Path) -> None:
-    examples = [_example(sample, unseen_restorer(sample.terms).candidates(sample.text)) for sample in samples(data)]
-    _fit(examples)
-
-
-def _fit(examples: Sequence[Example]) -> None:
-    fit(Features._fields, map(_weighted, examples), _BUDGETS, hidden=(48, 24), epochs=24).write("han")
+    examples = (_example(sample, unseen_restorer(sample.terms).candidates(sample.text)) for sample in samples(data))
+    fit(Features._fields, map(_weighted, examples), _BUDGETS, hidden=(48, 24), epochs=24, members=3).write("han")
 
 
 def _weighted(example: Example) -> Example:
