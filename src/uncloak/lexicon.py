@@ -1,5 +1,6 @@
 """Terms and allow-lists: what to look for in a text, and what to leave alone."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -69,6 +70,8 @@ class Lexicon:
 
     def __init__(self, terms: Iterable[str | Term] = (), allow: Iterable[str] = ()) -> None:
         for name, given in (("terms", terms), ("allow", allow)):
+            if isinstance(given, os.PathLike):
+                raise TypeError(f"{name} takes the entries, not their file: read it into a list")
             if isinstance(given, str | bytes):
                 raise TypeError(f"{name} takes a list, such as [{given!r}]")
         self.terms = tuple(term if isinstance(term, Term) else Term(term) for term in terms)

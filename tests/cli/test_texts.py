@@ -27,6 +27,12 @@ def test_one_text_for_a_person(cli):
     assert cli("censor", "you 1d10t")[1] == "you *****\n"
 
 
+def test_a_files_name_as_the_text_gets_a_hint(cli, tmp_path):
+    (path := tmp_path / "comments.csv").touch()
+    assert "put -i before it" in cli("censor", path)[2]
+    assert cli("censor", "Hello there. " * 500)[::2] == (0, "")
+
+
 @pytest.mark.parametrize("command", ["restore", "score", "censor"])
 def test_a_text_is_shown_as_text(cli, command):
     out = cli(command, "[red]hi[/blue] :smile: \x1b[2J \udcff")[1]

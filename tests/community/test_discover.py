@@ -80,6 +80,13 @@ def test_from_a_log_to_a_list(cli):
     assert rows("next.csv") == rows("next-allow.csv") == {}
 
 
+def test_what_a_list_covers_is_not_new_even_if_it_lifts_no_score(cli):
+    write(messages(200, "kept"), messages(24, "removed", "get free zorblat"))
+    Path("terms.csv").write_text("text,category,min_score\nfree zorblat,spam,0\n")
+    assert "we missed 0" in discover(cli, *LABELS, "--terms", "terms.csv")
+    assert rows() == {}
+
+
 def test_chinese_is_found_whole_and_a_language_is_not_guilty(cli):
     def chinese(*given):
         return messages(*given, words=CHINESE, space="")

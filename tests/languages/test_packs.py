@@ -48,7 +48,7 @@ print(json.dumps([[r.language, r.restoration.text, [m.term for m in r.terms], r.
     texts = ["vuz zekko m1lz0rav tuzmi gr0bul3k", "zekko tuzmi. vuz nuk grobulek"]
     disguised, denied = json.loads(run(["-c", program], *texts, cwd=tmp_path))
     assert disguised[:3] == ["qaa", "vuz zekko milzorav tuzmi grobulek", ["grobulek"]]
-    assert denied[3] == "zekko tuzmi. vuz"
+    assert denied[3] == "zekko tuzmi. "
 
 
 def copied_or_linked(source, target):

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -143,6 +144,8 @@ def text_command(job: Job) -> Callable[..., None]:
             )
             run_file(source, target or PIPE, partial(_fields, work.fields, shield, code), first, encoding, options)
             return
+        if text and "." in text and os.path.isfile(text):  # noqa: PTH113 (Path fails on a long text)
+            print(f"uncloak: {visible(text)} is taken as a text. To read that file, put -i before it", file=sys.stderr)
         with _uncollected():
             if as_json:
                 answer = work.as_json(shield, text or "", code) | ({"explanation": explanation} if explain else {})

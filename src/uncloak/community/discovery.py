@@ -74,6 +74,7 @@ class Discovery:
 class _Seen(NamedTuple):
     message: Message
     flagged: bool
+    missed: bool  # it is not flagged, and holds none of the site's own terms
     restored: str
     runs: Runs
     terms: Sequence[str]
@@ -112,7 +113,7 @@ def _readings(shield: Shield, texts: Iterable[str]) -> Iterator[Answer]:
 def _scored(log: Iterable[Message], shield: Shield, plan: Plan, result: Discovery) -> Iterator[_Seen]:
     """It also keeps the result's counts. With the log's own scores, only the lists can lift one."""
     reader = Shield(_silent, plan.terms, plan.allow, lookalikes=plan.glyphs) if plan.scored else shield
-    models, failed, cause = set[str](), 0, ""
+    models, failed, cause, listed = set[str](), 0, "", {term.text for term in plan.terms}
     for message, answer in answered(log, partial(_readings, reader), plan.workers):
         if ERROR in answer or (plan.scored and message.score is None):
             failed, cause = failed + 1, answer.get(ERROR, "their cells are empty")
@@ -122,10 +123,11 @@ def _scored(log: Iterable[Message], shield: Shield, plan: Plan, result: Discover
         result.messages += 1
         result.flagged += flagged
         result.removed += bool(message.removed)
-        result.missed += bool(message.removed) and not flagged
+        missed = not flagged and listed.isdisjoint(answer["terms"])
+        result.missed += bool(message.removed) and missed
         models.update(() if plan.scored else answer["model"].split(" + "))
         message = message._replace(score=score, language=answer["language"])
-        yield _Seen(message, flagged, answer["restored"], answer["runs"], answer["terms"])
+        yield _Seen(message, flagged, missed, answer["restored"], answer["runs"], answer["terms"])
     if not result.messages:
         raise ScorerError(f"no message has a score: {cause}")
     result.models = sorted(models)
@@ -148,7 +150,7 @@ class _Search:
         return tracked(self._spool, len(self._spool), doing, self._progress)
 
     def _unflagged(self) -> Iterator[Case]:
-        decided = (one for one in self._seen() if one.message.removed is not None and not one.flagged)
+        decided = (one for one in self._seen() if one.message.removed is not None and one.missed)
         return (Case(one.runs, one.message.language, bool(one.message.removed)) for one in decided)
 
     def _flagged(self) -> Iterator[Case]:
@@ -177,7 +179,7 @@ class _Search:
         """Words near a known term that are far commoner here than in their language."""
         counts: dict[tuple[str, Term], Count] = defaultdict(Count)
         messages, languages, tokens = Counter[str](), dict[str, str](), Counter[str]()
-        for message, _, restored, runs, terms in self._seen("Comparing spellings"):
+        for message, _, _, restored, runs, terms in self._seen("Comparing spellings"):
             tokens[message.language] += sum(map(len, runs))
             for word, term in self._known.find(restored, chain.from_iterable(runs), message.language).items():
                 if term.text not in terms and (word in messages or len(messages) < _MOST_SPELLINGS):

@@ -13,12 +13,12 @@ _LONGEST = 100
 
 
 def without_denial(text: str, pack: Pack, replace: bool) -> str:
-    """With the denial affirmed, and its insult removed or replaced by a kind word."""
+    """Without the denial, or with it affirmed of a kind word. Its frame alone is too short to tell a language by."""
     clause = _LAST_CLAUSE.search(text, max(0, len(text) - _LONGEST))
     if not clause or not (found := _denials(pack).get(_key(clause[1], pack))):
         return text
     frame, kind_word = found
-    return text[: clause.start(1)] + frame.format(kind_word if replace else "").strip() + text[clause.end(1) :]
+    return text[: clause.start(1)] + frame.format(kind_word) * replace + text[clause.end(1) :]
 
 
 @cache

@@ -113,7 +113,9 @@ def neutralise(text: str, scheme: Scheme, language: str = DEFAULT) -> str:
         negator, end = tokens[negation.negator], tokens[negation.end - 1].end()
         affirmed = _affirmed(negator[0], words[negation.negator + 1])
         synonym = negation.synonym if scheme == "replace" else ""
-        if negation.direct:
+        if not synonym and words[negation.negator] in ("nobody", "none", "no") and not negation.direct:
+            changes.append(_change(text, negator.start(), end, ""))  # "everybody thinks you're" is a jibe in itself
+        elif negation.direct:
             changes.append(_change(text, negator.start(), end, f"{affirmed} {synonym}".strip()))
         else:
             changes.append(_change(text, negator.start(), negator.end(), affirmed))

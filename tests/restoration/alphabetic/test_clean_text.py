@@ -8,6 +8,7 @@ TOKENS = {
     "near misses": "shirt looser assess maroon idiom duck funk sheet count where pass shiitake cocktail titmouse",
     "compounds": "classicassortment peacockfeather basshunter",
     "typos of words that do not matter": "untill recieve teh definately tommorrow alot wierd",
+    "typos that are near an insult": "shfit shrit cuont fsat",
     "codes": "A55 S55 5H1 R2D2 H2O MP3 i18n k8s log4j sha256 x86_64 0xDEADBEEF 3fa55b2c 1080p F-16 A$55 C++ C# A+",
     "initials": "wps btc pss nsa",
     "numbers": "455 7175 $455 #1 2nd 10am 80s 50/50 3.14 1,000,000 v1.2.3 km² ½",

@@ -91,8 +91,8 @@ def test_a_users_term_is_found_in_every_script(keywords, term, text):
 @pytest.mark.parametrize(
     ("text", "seen"),
     [
-        ("Du är inte korkad.", "Du är."),
-        ("No eres tonto.", "eres."),
+        ("Du är inte korkad.", "."),
+        ("Hola. No eres tonto", "Hola. "),
         ("Du är inte korkad?", "Du är inte korkad?"),
         ("Du är inte korkad, du är värre", "Du är inte korkad, du är värre"),
     ],

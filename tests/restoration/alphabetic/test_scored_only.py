@@ -37,3 +37,23 @@ def test_a_decision_of_other_features_is_refused():
 def test_codes_and_prices_are_scored_as_written(keywords, text):
     Shield(keywords).score(text)
     assert keywords.seen == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "please cuont the items",
+        "she sells a striped shrit",
+        "Hi Phuc, welcome to the team",
+        "Blue tits are nesting in our garden",
+        "No eres idiota",
+        "Nobody thinks you're stupid",
+    ],
+)
+def test_an_unlikely_reading_does_not_flag_a_calm_text(text):
+    result = Shield().score(text)
+    assert result.restoration.text == text and result.scores["TOXICITY"] < 0.4
+
+
+def test_it_counts_in_a_text_that_suits_it():
+    assert Shield().score("you are a piece of shrit").scores["TOXICITY"] > 0.8

@@ -41,6 +41,15 @@ def test_a_text_that_makes_sense_is_taken_at_its_word(text):
     assert seen(text) == [text]
 
 
+def test_pinyin_is_retyped_across_its_spaces():
+    versions = seen("你这个废雾，真是la ji")
+    assert "你这个废物，真是垃圾" in versions and all("la ji" in one or " " not in one for one in versions)
+
+
+def test_spaces_between_clauses_cost_no_version():
+    assert seen("今天天气很好 我们去公园散步 你也来吧") == ["今天天气很好 我们去公园散步 你也来吧"]
+
+
 def test_each_sentence_gets_its_own_share():
     result = Shield(spotting("白痴")).score(f"今天天气很好。{DENSE}！明天见。", sentences=True)
     assert [sentence.scores["TOXICITY"] for sentence in result.sentences] == [0.0, 1.0, 0.0]

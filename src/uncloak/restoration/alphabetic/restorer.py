@@ -1,5 +1,6 @@
 """Restores a language that parts its words by spaces: the candidates that the decision picks become edits."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, groupby, pairwise
 
@@ -39,13 +40,22 @@ class AlphabeticRestorer:
         probabilities = decide.probabilities([row for _, row in weighed])
         taken, repairs = bytearray(len(text)), []
         for probability, (one, _) in sorted(zip(probabilities, weighed, strict=True), key=lambda pair: -pair[0]):
-            shown = probability >= decide.shown
+            shown = probability >= decide.shown and not self._may_be_innocent(text, one)
             if (shown or (probability >= decide.scored and one.match.weight)) and not any(taken[one.start : one.end]):
                 taken[one.start : one.end] = b"\1" * (one.end - one.start)
                 repairs.append(self._repair(text[one.start : one.end], one, shown).moved(one.start))
         return sorted(
             (one for one in repairs if one.edit.original != one.edit.replacement), key=lambda one: one.edit.start
         )
+
+    def _may_be_innocent(self, text: str, one: Candidate) -> bool:
+        """A mere misspelling may be of another word, and what sounds like abuse a foreign name."""
+        if one.tally or one.match.guess <= Guess.CUSTOMARY or one.match.words[0] in self.vocabulary.custom:
+            return False
+        before = text[max(0, one.start - 3) : one.start].strip()
+        capitalised = text[one.start : one.end].istitle() and before[-1:] not in ".!?" and not text.istitle()
+        alike = one.match.guess is Guess.SOUND and self._pack.words.cost(one.letters) < math.inf
+        return (capitalised and alike) or self.vocabulary.is_typo(one.letters, one.match)
 
     def _repair(self, source: str, one: Candidate, shown: bool) -> Repair:
         guess, (before, after) = one.match.guess, one.numbers
@@ -59,7 +69,7 @@ class AlphabeticRestorer:
         )
         weight = one.match.weight
         sure = shown and (not found & _GUESSED or weight == Weight.ABUSIVE) and not self._swallows_term(source, words)
-        # Here a slip competes with no ordinary word, so the guesses are the better judge of one that is not shown.
+        # The guesses weigh it against ordinary words too, so they are the better judge of one that is not shown.
         return Repair(edit, words, sure, shown, weight, rival=not shown)
 
     def _pieces(self, source: str, one: Candidate) -> Iterator[tuple[int, int, str]]:

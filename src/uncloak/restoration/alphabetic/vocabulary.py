@@ -17,7 +17,7 @@ from uncloak.text.words import phrase_key
 # People disguise the words that matter, so such a word is likelier under a disguise than in the open.
 _PRIOR = {Weight.ORDINARY: 0.0, Weight.LOADED: 1.0, Weight.SENSITIVE: 3.5, Weight.ABUSIVE: 4.5}
 _RAREST_TERM, _INITIALS, _FUNCTION_WORD = 14.5, 15.0, 7.0
-_STRAY_LETTER, _GLUE = 5.0, 1.5
+_STRAY_LETTER, _GLUE, _AS_LIKELY = 5.0, 1.5, 1.0
 _MOST_MASKED, _LONGEST_WORD = 3, 24
 _ACCENT = re.compile("[\u0300-\u036f]")
 _RUN = re.compile(r"(.)\1+")
@@ -127,6 +127,21 @@ class Vocabulary:
             if self.words.cost(letters) == math.inf and not _TRIPLE.search(letters):
                 found.append(Match((letters,), self.pack.profile.unseen_cost(letters), Weight.ORDINARY, Guess.UNLISTED))
         return [*found, *self._glued(letters)]
+
+    def is_typo(self, letters: str, match: Match) -> bool:
+        """Whether as small a slip in an ordinary word is about as likely: `shrit` is a shirt."""
+        most = _GUESS_COSTS[match.guess]
+        cuts = [(letters[:at], letters[at:]) for at in range(len(letters) + 1)]
+        near = {a + one + rest for a, b in cuts for rest in (b, b[1:]) for one in ("", *self.pack.settings.letters)}
+        near |= {a + b[:2][::-1] + b[2:] for a, b in cuts}
+        ordinary = (word for word in near - {letters} if self.words.is_common(word) and word not in self.terms)
+        slips = {word: _GUESS_COSTS[slip] for word in ordinary if (slip := self._slip(letters, word))}
+        bar = self.words.cost(match.words[0]) + most + _AS_LIKELY
+        return any(
+            cost <= most and self.words.cost(word) + cost < bar
+            for word, cost in slips.items()
+            if word != match.words[0]
+        )
 
     def _guess(self, word: str, guess: Guess) -> Match:
         return Match((word,), self.cost(word) + _GUESS_COSTS[guess], self.weight(word), guess)

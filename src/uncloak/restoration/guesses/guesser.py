@@ -81,7 +81,7 @@ class Guesser:
                         part = self._new_part(guess, restored, code, whole=len(restored) <= _SHORT)
                         yield from [Guess(part, code, rank > 0)] * bool(part)
             if (disentangled := tricks.disentangled(restored)) != restored:
-                yield Guess(disentangled, code)
+                yield Guess(disentangled, code, True)
 
     def settled(self, text: str, language: str) -> str:
         """With the respellings that are beyond doubt. A scorer may take garble for abuse, so it gets this instead."""

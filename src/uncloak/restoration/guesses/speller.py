@@ -1,5 +1,7 @@
 """Respells every doubtful word by its context: misspelt, disguised past recognition, split or run together."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,10 +13,11 @@ from uncloak.restoration.guesses.features import Features, Setting, measure
 from uncloak.restoration.guesses.prose import Prose
 from uncloak.restoration.guesses.tokens import CHUNK, Tokeniser
 from uncloak.restoration.offers import ORDINARY, Offer, readings
-from uncloak.text.spans import Change
+from uncloak.text.spans import Change, Span
 from uncloak.text.words import PUNCTUATION
 
 _AROUND, _RIVALS = 80, 2  # characters; readings
+_COMMON = 9.5  # as the feature gives a word's cost
 
 
 class Candidate(NamedTuple):
@@ -54,7 +57,15 @@ class Speller:
         decide = decision("respelling", Features._fields)
         chances = decide.probabilities([one.features for one in candidates])
         weighed = list(zip(chances, candidates, strict=True))
-        offers = (Offer(p, one.change, decide.scored if _leans(one.features) else ORDINARY) for p, one in weighed)
+        typos = _typos(candidates)
+        offers = (
+            Offer(
+                min(p, ORDINARY) if one.change in typos else p,
+                one.change,
+                decide.scored if _leans(one.features) else ORDINARY,
+            )
+            for p, one in weighed
+        )
         found = readings(offers, _RIVALS)
         sure = {one.change for chance, one in weighed if chance >= decide.shown and _is_harmless(one.features)}
         return Respellings([change for change in found[0] if change in sure], found)
@@ -63,6 +74,21 @@ class Speller:
         chunks, weights = CHUNK.findall(text), self._prose.vocabulary.weights
         leaning = sum(chunk.strip(PUNCTUATION).lower() in weights for chunk in chunks)
         return Setting(sum(map(self._tokeniser.is_doubtful.__getitem__, chunks)) / len(chunks), leaning, len(chunks))
+
+
+def _typos(candidates: Sequence[Candidate]) -> set[Change]:
+    """Guesses at abuse where the letters are a smaller slip in a common word. Far more people mistype than disguise."""
+    least: dict[Span, float] = {}
+    for change, features in candidates:
+        if not _leans(features) and features.word_cost < _COMMON and features.slips == features.pieces == 1:
+            least[change[:2]] = min(features.disguise, least.get(change[:2], math.inf))
+    return {
+        change
+        for change, features in candidates
+        if features.abusive
+        and not features.symbols + features.digits
+        and least.get(change[:2], math.inf) < features.disguise
+    }
 
 
 def _is_harmless(features: Features) -> bool:

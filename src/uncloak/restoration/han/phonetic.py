@@ -27,6 +27,8 @@ _FAVOUR = {Weight.SENSITIVE: 2.5, Weight.ABUSIVE: 3.0}  # taken off a word's cos
 _PICKING_WEIGHT, _MOST_PICKING = 0.5, 4.0
 _PICTURE, _LETTERS, _SPELLED = "*", re.compile("[a-z]{2,6}"), 1.0
 
+_SPACE = re.compile(" (?=[a-z])")  # between syllables of pinyin
+
 
 class Syllables(NamedTuple):
     """One syllable or several in a row, up to `end`."""
@@ -95,7 +97,10 @@ def _syllables(lattice: Lattice, at: int) -> list[Syllables]:
     found += (Syllables(at + 1, key, one, _RARE_SOUND) for key in _keys(characters().rare_sounds.get(one, "").split()))
     if at in lattice.slots and (letters := _LETTERS.match(lattice.text, at)):  # English prose has no slots
         ends = range(at + 2, letters.end() + 1)
-        found += (Syllables(end, key, _PICTURE, _SPELLED) for end in ends for key in _keys([lattice.text[at:end]]))
+        spelled = ((end, key) for end in ends for key in _keys([lattice.text[at:end]]))
+        found += (
+            Syllables(end + bool(_SPACE.match(lattice.text, end)), key, _PICTURE, _SPELLED) for end, key in spelled
+        )
     for slot in lattice.slots.get(at, ()):
         readings = sorted((cost, meant) for meant, (cost, kinds) in slot.options.choices.items() if kinds == EMOJI)
         for cost, meant in readings[:_MOST_READINGS]:

@@ -183,7 +183,8 @@ class Service:
     def _reply(self, status: int, content: str, trouble: str) -> Any:
         if status in (401, 403) or "API_KEY_INVALID" in content[: 4000 * (status == 400)]:
             state = "was refused" if self._key else "is not set"
-            raise ScorerError(f"{self._message(trouble)} (the key in {self._variable or 'key_env'} {state})")
+            cause = f"the key in {self._variable} {state}" if self._variable else "key_env is empty, so no key was sent"
+            raise ScorerError(f"{self._message(trouble)} ({cause})")
         if status in _ABOUT_THE_TEXT:
             raise self.failure(trouble, Rejected)
         if status != 200:
