@@ -56,16 +56,11 @@ class Speller:
             return Respellings([], [])
         decide = decision("respelling", Features._fields)
         chances = decide.probabilities([one.features for one in candidates])
-        weighed = list(zip(chances, candidates, strict=True))
-        typos = _typos(candidates)
-        offers = (
-            Offer(
-                min(p, ORDINARY) if one.change in typos else p,
-                one.change,
-                decide.scored if _leans(one.features) else ORDINARY,
-            )
-            for p, one in weighed
-        )
+        typos = _typos(candidates)  # at most rivals
+        weighed = [
+            (min(p, ORDINARY) if one.change in typos else p, one) for p, one in zip(chances, candidates, strict=True)
+        ]
+        offers = (Offer(p, one.change, decide.scored if _leans(one.features) else ORDINARY) for p, one in weighed)
         found = readings(offers, _RIVALS)
         sure = {one.change for chance, one in weighed if chance >= decide.shown and _is_harmless(one.features)}
         return Respellings([change for change in found[0] if change in sure], found)
