@@ -69,8 +69,8 @@ class AlphabeticRestorer:
         )
         weight = one.match.weight
         sure = shown and (not found & _GUESSED or weight == Weight.ABUSIVE) and not self._swallows_term(source, words)
-        # The guesses weigh it against ordinary words too, so they are the better judge of one that is not shown.
-        return Repair(edit, words, sure, shown, weight, rival=not shown)
+        # The guesses weigh a mere misspelling against ordinary words too, so they are the better judge of it.
+        return Repair(edit, words, sure, shown, weight, rival=not shown and not one.tally)
 
     def _pieces(self, source: str, one: Candidate) -> Iterator[tuple[int, int, str]]:
         """Each word with its span, in the case that its writer used where that is clear."""
