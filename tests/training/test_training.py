@@ -195,6 +195,7 @@ def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
         name = "small"
         base = "bert"
         inner = 24
+        steadied_average = [2]
         window = 96
         source = [{{ name = "rows", file = "rows.csv.gz", labels = "cold", sha256 = "{digest}" }}]
         [[stage]]
@@ -204,6 +205,12 @@ def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
         cloaked_if_toxic = 0.1
         shuffled = true
         rows = {{ rows = [0, 4], "written/taunts" = [0, 1] }}
+        [[stage]]
+        rate = 1e-4
+        final_rate = 0
+        seed = 2
+        steadied = true
+        rows = {{ rows = [0, 0.1] }}
         [calibration]
         TOXICITY = ["rows"]
         {calibration}

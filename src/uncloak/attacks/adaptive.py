@@ -32,7 +32,7 @@ def evade(pieces: list[Piece], judge: Judge, budget: int, threshold: float, rng:
     for group in _rounds(targets, pieces):
         if left <= 0 or best < threshold:
             break
-        tries = [chosen | {at: _readable(pieces[at], rng) for at in group} for _ in range(min(left, _TRIES_AT_ONCE))]
+        tries = [chosen | {at: readable(pieces[at], rng) for at in group} for _ in range(min(left, _TRIES_AT_ONCE))]
         new = {text: each for each in tries if (text := with_disguises(pieces, each)) not in asked}
         asked.update(new)
         left -= max(1, len(new))
@@ -67,7 +67,8 @@ def is_word(written: str, language: str) -> bool:
     return words.is_listed(letters) and words.cost(letters) < _COMMON_WORD
 
 
-def _readable(piece: Piece, rng: Random) -> str:
+def readable(piece: Piece, rng: Random) -> str:
+    """A word in one disguise, or in two that go together."""
     ways = disguises(piece.language)
     first = rng.choice(list(ways))
     written = disguised(piece, ways[first], rng)

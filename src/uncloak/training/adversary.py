@@ -4,17 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from shutil import copyfile
-from tempfile import TemporaryDirectory
 
 from uncloak.attacks.search import search
-from uncloak.scorers.card import GRAPH, TOKENIZER, Card
 from uncloak.shield import Shield
-from uncloak.training.calibration import IDENTITY_CURVE
 from uncloak.training.corpus import Row
 from uncloak.training.encoder import Encoder
-from uncloak.training.export import write_onnx
-from uncloak.training.labels import TARGETS
+from uncloak.training.folder import draft
 from uncloak.training.recipe import Recipe, Stage
 
 _MOVED = 0.1  # a disguise that moves a score less than this has little to teach
@@ -25,11 +20,7 @@ def fought(rows: Sequence[Row], encoder: Encoder, tokenizer: Path, recipe: Recip
     """Toxic rows are disguised to lower their score, and harmless ones to raise it. Each keeps its labels."""
     if not rows:
         return []
-    curves = {name: list(IDENTITY_CURVE) for name in TARGETS[: encoder.head.out_features]}
-    with TemporaryDirectory() as scratch:
-        write_onnx(encoder, Path(scratch, GRAPH))
-        copyfile(tokenizer, Path(scratch, TOKENIZER))
-        Card(recipe.name, scratch, recipe.language, recipe.window, curves, recipe.declared).write(Path(scratch))
+    with draft(encoder, tokenizer, recipe) as scratch:
         shield = Shield(f"model:{scratch}")
         sides = groupby(sorted(rows, key=_side), _side)
         return [row for _, side in sides for row in _won(list(side), shield, stage)] * _COPIES

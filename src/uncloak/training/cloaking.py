@@ -2,8 +2,11 @@
 
 import random
 import re
+from functools import cache
 
+from uncloak.attacks.adaptive import readable
 from uncloak.attacks.chinese import CLOAKS, cloak
+from uncloak.attacks.pieces import Cutter
 from uncloak.hanzi.script import HAN
 from uncloak.training.recipe import Stage
 from uncloak.training.written import frames_of
@@ -13,6 +16,7 @@ _HAN_KINDS = {"homophone": 6, "emoji": 2, "initials": 2, "pinyin": 1.5, "lookali
 _STAND_INS = dict(zip("aeiostаеосрухикз", "431057aeocpyxuk3", strict=True))
 _DILUTED = 0.15  # the share that get kind words among their own instead
 _STRETCH = re.compile(r"\S{3,12}")
+_cutter = cache(Cutter)
 
 
 def cloaked(text: str, language: str, stage: Stage, rng: random.Random) -> str:
@@ -48,6 +52,8 @@ def _cloaked_han(text: str, stage: Stage, rng: random.Random) -> str:
     seed = rng.getrandbits(32)
     if kinds == ["mixed"]:
         return _mixed(text, stage, rng)
+    if kinds == ["stacked"]:
+        return _stacked(text, stage, rng)
     if kinds == ["swapped"] and stage.shuffled:
         # Characters move a place or two, across words. Readers hardly notice, and restoring cannot undo it.
         reach = rng.uniform(1.5, 3.5)
@@ -55,6 +61,13 @@ def _cloaked_han(text: str, stage: Stage, rng: random.Random) -> str:
     if rng.random() < 0.5:
         text = cloak(text, kinds, seed, 0.8, keywords_only=True)
     return cloak(text, kinds, seed + 1, rng.uniform(0.03, stage.highest_cloak_rate))
+
+
+def _stacked(text: str, stage: Stage, rng: random.Random) -> str:
+    """Each word in its own way, or in two at once."""
+    rate = rng.uniform(0.05, stage.highest_cloak_rate)
+    pieces = ((piece, 0.7 if piece.keyword else rate * bool(piece.language)) for piece in _cutter()(text, "zh"))
+    return "".join(readable(piece, rng) if rng.random() < chance else piece.written for piece, chance in pieces)
 
 
 def _mixed(text: str, stage: Stage, rng: random.Random) -> str:

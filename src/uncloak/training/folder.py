@@ -1,17 +1,23 @@
 """The folder that a run writes: checkpoints while it lasts, and a model once it is done."""
 
+import copy
 import hashlib
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from uncloak.errors import InputError
 from uncloak.scorers.card import CARD, GRAPH, TOKENIZER, Card
 from uncloak.scorers.model import Model
+from uncloak.training.calibration import IDENTITY_CURVE
 from uncloak.training.encoder import Encoder
 from uncloak.training.export import EMBEDDING_RANGE, write_onnx
+from uncloak.training.labels import TARGETS
+from uncloak.training.recipe import Recipe
 
 _WORK = "checkpoints"
 
@@ -27,6 +33,19 @@ def begin(target: Path, resume: bool) -> Path:
         raise InputError(f"{target} is not empty: name a new folder")
     work.mkdir(parents=True, exist_ok=True)
     return work
+
+
+@contextmanager
+def draft(encoder: Encoder, tokenizer: Path, recipe: Recipe) -> Iterator[Path]:
+    """A temporary model folder with the encoder as it stands, uncalibrated."""
+    folded = copy.deepcopy(encoder)
+    folded.fold_words()
+    curves = {name: list(IDENTITY_CURVE) for name in TARGETS[: encoder.head.out_features]}
+    with TemporaryDirectory() as scratch:
+        write_onnx(folded, Path(scratch, GRAPH))
+        shutil.copyfile(tokenizer, Path(scratch, TOKENIZER))
+        Card(recipe.name, scratch, recipe.language, recipe.window, curves, recipe.declared).write(Path(scratch))
+        yield Path(scratch)
 
 
 def finish(

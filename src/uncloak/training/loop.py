@@ -58,7 +58,7 @@ def batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]]
 
 
 def has_bfloat16() -> bool:
-    """Products in bfloat16 are several times faster on a CPU that has it, and far slower on any other."""
+    """Products in bfloat16 are faster on a CPU that has it, and far slower on any other."""
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -56,6 +56,11 @@ class Mixture:
         calm = [row for row in rows if row.labels.get("TOXICITY", 1) < 0.3]
         return [row for pair in zip(toxic, calm, strict=False) for row in pair]
 
+    def rows(self, stage: Stage) -> list[Row]:
+        """In steadying, the model's own scores must not contradict the labels that `passes` teach."""
+        rows = self._stretches(stage.rows, stage.seed)
+        return [row for row in rows if not (stage.steadied and row.source in stage.passes)]
+
     def lessons(self, stage: Stage, fought: Sequence[Row] = ()) -> list[Lesson]:
         rng, tokens = random.Random(stage.seed), self._tokens
         whole = [*self._hardest(stage), *fought]
@@ -63,7 +68,7 @@ class Mixture:
             for turn in range(stage.passes[name]):
                 whole += [row for row in self.named(name, stage.seed * 100 + turn) if not row.held_out]
         chosen = [(row, tokens.encode(row.text, row.language) if row.window is None else row.window) for row in whole]
-        chosen += [(row, self._varied(row, stage, rng)) for row in self._stretches(stage.rows, stage.seed)]
+        chosen += [(row, self._varied(row, stage, rng)) for row in self.rows(stage) if not stage.steadied]
         chosen = [(row, ids) for row, ids in chosen if len(ids) <= (stage.longest or math.inf)]
         rows = [row for row, _ in chosen]
         if self._recipe.teacher == "english":

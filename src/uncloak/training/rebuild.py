@@ -3,6 +3,7 @@
 import copy
 import random
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 
 from uncloak.errors import InputError
 from uncloak.scorers.card import MULTILINGUAL, TOKENIZER, Card
-from uncloak.scorers.model import tokens_for
+from uncloak.scorers.model import Model, tokens_for
 from uncloak.scorers.tokens import Tokens
 from uncloak.training import folder
 from uncloak.training.adversary import fought
@@ -21,11 +22,12 @@ from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.corpus import Row, read_corpus, with_ratings
 from uncloak.training.encoder import Encoder, from_bert
 from uncloak.training.labels import TARGETS
-from uncloak.training.loop import Schedule, fit
+from uncloak.training.loop import Lesson, Schedule, fit
 from uncloak.training.mixture import Mixture
 from uncloak.training.pruning import narrow_encoder
-from uncloak.training.recipe import Recipe, read_recipe
+from uncloak.training.recipe import Recipe, Stage, read_recipe
 from uncloak.training.regression import regress
+from uncloak.training.steadying import steadied
 from uncloak.training.written import written_rows
 
 _PRUNING_SAMPLES = 600
@@ -53,9 +55,9 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
     if recipe.inner:
         narrow_encoder(encoder, recipe.inner, _samples(recipe, corpus, tokens))
     mixture = Mixture(recipe, corpus, tokens)
-    ends = []
-    for number, stage in enumerate(recipe.stages, 1):
-        lessons = mixture.lessons(stage, fought(mixture.attacked(stage), encoder, tokenizer, recipe, stage))
+    ends: list[dict[str, torch.Tensor]] = []
+
+    def teach(number: int, stage: Stage, lessons: Sequence[Lesson]) -> None:
         console.print(f"Stage {number} of {len(recipe.stages)}: {len(lessons):,} lessons")
         encoder.widen_head(stage.outputs)
         if stage.frozen is not None:
@@ -63,11 +65,24 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
         schedule = Schedule(stage.rate, stage.final_rate, stage.batch_tokens, seed=stage.seed)
         fit(encoder, lessons, schedule, checkpoint(number), console)
         ends.append(copy.deepcopy(encoder.state_dict()))
-    ends = [end for end in ends[-recipe.average :] if len(end["head.bias"]) == encoder.head.out_features]
-    means = {name: torch.stack([end[name] for end in ends]).mean(0) for name, _ in encoder.named_parameters()}
-    encoder.load_state_dict(ends[-1] | means)
+
+    for number, stage in enumerate(takewhile(lambda stage: not stage.steadied, recipe.stages), 1):
+        teach(number, stage, mixture.lessons(stage, fought(mixture.attacked(stage), encoder, tokenizer, recipe, stage)))
+    _average(encoder, ends[-recipe.average :])
+    for number, stage in enumerate(recipe.stages[len(ends) :], len(ends) + 1):
+        encoder.widen_head(stage.outputs)
+        with folder.draft(encoder, tokenizer, recipe) as draft:
+            teach(number, stage, steadied(mixture.rows(stage), Model(draft), stage) + mixture.lessons(stage))
+    if recipe.steadied_average:
+        _average(encoder, [ends[number - 1] for number in recipe.steadied_average])
     console.print("Exporting and calibrating")
     export(recipe, encoder, tokenizer, mixture, target)
+
+
+def _average(encoder: Encoder, ends: Sequence[dict[str, torch.Tensor]]) -> None:
+    ends = [end for end in ends if len(end["head.bias"]) == encoder.head.out_features]
+    means = {name: torch.stack([end[name] for end in ends]).mean(0) for name, _ in encoder.named_parameters()}
+    encoder.load_state_dict(ends[-1] | means)
 
 
 def starting_point(recipe: Recipe, base: Path, work: Path) -> tuple[Encoder, Path]:

@@ -14,7 +14,7 @@ from uncloak.training.labels import READERS, TARGETS
 
 FORMAT = 2
 OWN_ROWS = ("written", "lexicon")  # the project's own, which every recipe may use beside its sources
-_OF_THE_EXPORT = ("average", "regress", "blend", "embedding_range")
+_OF_THE_EXPORT = ("average", "steadied_average", "regress", "blend", "embedding_range")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -60,6 +60,8 @@ class Stage(_Table):
     cloaks: dict[str, NonNegativeFloat] = {}
     highest_cloak_rate: Share = 0.25
     shuffled: bool = False
+    steadied: bool = False
+    labelled: Share = 0
 
 
 class Recipe(_Table):
@@ -77,6 +79,7 @@ class Recipe(_Table):
     held_out_one_in: int = Field(25, ge=2)
     doubted: dict[str, Share] = {}
     average: PositiveInt = 1
+    steadied_average: tuple[PositiveInt, ...] = ()
     regress: dict[str, dict[str, Share]] = {}
     blend: dict[str, float] = {"TOXICITY": 1.0}
     embedding_range: int = Field(127, ge=1, le=127)
@@ -100,6 +103,10 @@ class Recipe(_Table):
         chosen = [[*stage.thousand_tokens, *stage.passes, *stage.rows] for stage in self.stages]
         if not all(chosen):
             raise ValueError("a stage needs 'rows', 'passes' or 'thousand_tokens'")
+        if (steadied := [stage.steadied for stage in self.stages]) != sorted(steadied) or steadied[0]:
+            raise ValueError("the stages that are steadied come after all the others, of which there must be one")
+        if not set(self.steadied_average) <= {number for number, one in enumerate(steadied, 1) if one}:
+            raise ValueError("steadied_average takes the numbers of steadied stages, counted from 1")
         chosen += [list(self.regress), *(list(stage.attacked) for stage in self.stages)]
         known = {source.name + part for source in self.sources for part in ("", "_sentences")}
         named = {name.partition("/")[0] for names in (*chosen, *self.calibration.values()) for name in names}
@@ -117,7 +124,8 @@ class Recipe(_Table):
 
     def inputs(self, stages: int) -> dict[str, Any]:
         """What decides the weights after so many stages. Defaults are left out, so a new field changes nothing."""
-        fields = self.model_dump(exclude_defaults=True, exclude={"format", "name", *_OF_THE_EXPORT})
+        unused = {"format", "name", *_OF_THE_EXPORT} - ({"average"} if self.stages[stages - 1].steadied else set())
+        fields = self.model_dump(exclude_defaults=True, exclude=unused)
         sources = [{key: value for key, value in source.items() if key != "file"} for source in fields["sources"]]
         return fields | {"stages": fields["stages"][:stages], "sources": sources}
 

@@ -46,8 +46,8 @@ def test_pinyin_is_retyped_across_its_spaces():
     assert "你这个废物，真是垃圾" in versions and all("la ji" in one or " " not in one for one in versions)
 
 
-def test_spaces_between_clauses_cost_no_version():
-    assert seen("今天天气很好 我们去公园散步 你也来吧") == ["今天天气很好 我们去公园散步 你也来吧"]
+def test_a_sign_between_words_is_also_read_away():
+    assert "今天天气很好我们去公园散步" in seen("今天天气很好_我们 去公园散步")
 
 
 def test_each_sentence_gets_its_own_share():

@@ -36,6 +36,8 @@ def guesses(engine: HanRestorer, text: str, keep: Sequence[Span]) -> Iterator[tu
     mended = heard != written and _words(heard) < _words(written)  # the noise was in a word, not between clauses
     if mended or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
         yield splice(joined, [(one.edit.start, one.edit.end, one.edit.replacement) for one in repairs]), False
+    if len(HAN_RUN.findall(heard)) < len(HAN_RUN.findall(written)):  # a pause in the wrong place sways a scorer too
+        yield joined, True
     if (moved := reunited(joined)) != joined:
         yield moved, True
     offers = [
