@@ -1,6 +1,6 @@
 """Teaches a model to give a disguised text the scores that it gave the plain one.
 
-That needs no label, so the texts may be remixed freely, and more training does not learn the few labelled rows by heart.
+That needs no label, so the texts may be remixed freely, and the few labelled rows are not learned by heart.
 """
 
 import math
