@@ -68,7 +68,8 @@ class Mixture:
             for turn in range(stage.passes[name]):
                 whole += [row for row in self.named(name, stage.seed * 100 + turn) if not row.held_out]
         chosen = [(row, tokens.encode(row.text, row.language) if row.window is None else row.window) for row in whole]
-        chosen += [(row, self._varied(row, stage, rng)) for row in self.rows(stage) if not stage.steadied]
+        if not stage.steadied:
+            chosen += [(row, self._varied(row, stage, rng)) for row in self.rows(stage)]
         chosen = [(row, ids) for row, ids in chosen if len(ids) <= (stage.longest or math.inf)]
         rows = [row for row, _ in chosen]
         if self._recipe.teacher == "english":

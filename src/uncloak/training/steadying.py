@@ -11,6 +11,7 @@ from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from uncloak.attacks.pieces import Cutter
 from uncloak.languages import pack
@@ -52,7 +53,7 @@ def steadied(rows: Sequence[Row], model: Model, stage: Stage) -> list[Lesson]:
 
 
 def _chances(model: Model, texts: Sequence[list[int]]) -> NDArray[np.float32]:
-    return np.asarray(np.exp(-np.logaddexp(0, -model.window_logits([[ids] for ids in texts]))))
+    return np.asarray(special.expit(model.window_logits([[ids] for ids in texts])))
 
 
 def _excerpt(text: str, longest: int, rng: Random) -> str:
