@@ -11,6 +11,7 @@ import marisa_trie
 import numpy as np
 
 from uncloak.errors import InputError
+from uncloak.text.memo import Memo
 
 FORMAT = 1
 WORDS, PAIRS, PROFILE = "words.npz", "pairs.npz", "profile.npz"
@@ -114,13 +115,13 @@ class Pairs(Table):
 
     def __init__(self, path: Path, words: Words) -> None:
         super().__init__(path)
-        self._words, self._corpus_size = words, int(self.arrays["corpus_size"])
+        self._costs, self._corpus_size = Memo(words.cost, 1 << 12), int(self.arrays["corpus_size"])
 
     def lift(self, first: str, second: str) -> float:
         """How much cheaper `second` is after `first` than alone. Negative for a pair that people avoid."""
         if value := self.value(f"{first} {second}"):
             return value / SCALE - PAIR_OFFSET
-        expected = self._corpus_size * math.exp(-self._words.cost(first) - self._words.cost(second))
+        expected = self._corpus_size * math.exp(-self._costs[first] - self._costs[second])
         return pair_lift(min(expected, 1.0), expected)
 
 

@@ -1,6 +1,7 @@
 """The readings of a stretch of tokens, and how each stands against the others between its neighbours."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
@@ -40,6 +41,7 @@ _Best = list[list[tuple[float, str]]]  # for each place between tokens, the chea
 class Arcs:
     def __init__(self, prose: Prose, decoder: Decoder) -> None:
         self._prose, self._decoder, self._rearranged = prose, decoder, Memo(self._rearrangements, 1 << 13)
+        self._by_shape = Memo(self._shapes, 1 << 8)
 
     def __call__(self, text: str, tokens: Sequence[Token]) -> list[Standing]:
         """The changes that are not far behind the best."""
@@ -47,7 +49,8 @@ class Arcs:
         if len(arcs) == len(tokens):
             return []
         forward, backward = self._ways(arcs, len(tokens), False), self._ways(arcs, len(tokens), True)
-        totals, lifts, covering = [], [], [list[float]() for _ in tokens]
+        totals, lifts = [], []
+        covering: list[list[float]] = [[] for _ in tokens]
         for arc in arcs:
             before = self._entering(forward[arc.first], arc, False)
             after = self._entering(backward[arc.last], arc, True)
@@ -68,14 +71,11 @@ class Arcs:
         return found
 
     def _arcs(self, text: str, tokens: Sequence[Token]) -> list[Arc]:
-        prose, changes = self._prose, [list[Arc]() for _ in tokens]
+        prose = self._prose
+        changes: list[list[Arc]] = [[] for _ in tokens]
         for (first, last, word), disguise in self._decoder(text, tokens).items():
             written = text[tokens[first].start : tokens[last - 1].end]
-            whole_words = all(map(prose.is_plain.__getitem__, written.split()))
-            changed = prose.pack.fold(written) != word and (prose.vocabulary.weight(word) or not whole_words)
-            spells = any(map(in_word, written)) or self._decoder.may_spell(written)
-            too_little = disguise.slips and len(written) < 4 and ANY_LETTER in written  # as in the product c*k
-            if changed and spells and not too_little and not written.isdecimal():
+            if self._may_stand_for(written, word, disguise):
                 changes[first].append(Arc(first, last, (word,), self._cost(word) + disguise.cost, disguise))
         arcs = []
         for at, (start, end, cost, plain, is_symbol) in enumerate(tokens):
@@ -87,6 +87,16 @@ class Arcs:
             for last in {arc.last for arc in changes[at]}:
                 arcs += nsmallest(_MOST_AT_ONCE, (arc for arc in changes[at] if arc.last == last), lambda arc: arc.cost)
         return arcs
+
+    def _may_stand_for(self, written: str, word: str, disguise: Disguise) -> bool:
+        prose = self._prose
+        if prose.pack.fold(written) == word or written.isdecimal():
+            return False
+        if disguise.slips and len(written) < 4 and ANY_LETTER in written:  # as in the product c*k
+            return False
+        if all(map(prose.is_plain.__getitem__, written.split())) and not prose.vocabulary.weight(word):
+            return False
+        return any(map(in_word, written)) or self._decoder.may_spell(written)
 
     def _cost(self, word: str) -> float:
         """People hide some words more than others."""
@@ -107,9 +117,15 @@ class Arcs:
         return found
 
     def _shuffles(self, letters: str) -> Iterator[str]:
-        last, key = letters[-1], sorted(letters)
-        alike = [word for word in self._decoder.trie.starting[letters[0]].words() if word[-1] == last]
-        return (word for word in alike if len(word) == len(key) and sorted(word) == key)
+        key, alike = sorted(letters), self._by_shape[letters[0]].get((len(letters), letters[-1]), ())
+        return (word for word in alike if sorted(word) == key)
+
+    def _shapes(self, first: str) -> dict[tuple[int, str], list[str]]:
+        """The words that start with a letter, by their length and their last letter."""
+        found = defaultdict(list)
+        for word in self._decoder.trie.starting[first].words():
+            found[len(word), word[-1]].append(word)
+        return found
 
     def _ways(self, arcs: Sequence[Arc], places: int, backward: bool) -> _Best:
         """Viterbi's algorithm over pairs of words, from either end."""

@@ -114,8 +114,10 @@ class Decoder:
         for (node, _, waits), (cost, first, slips) in beam.items():
             if not waits and cost + node.cost < limit:
                 yield node, cost, first, slips
-            if not waits and slips < most_slips and len(node.letters) > 1:
+            if not waits and slips < most_slips and len(node.letters) > 1 and cost + node.least < limit:
                 for letter, child in node.children.items():
+                    if cost + _DROPPED_DOUBLE + child.least >= limit:
+                        break
                     if (more := cost + self._dropping(node, letter) + _SECOND_SLIP * slips) + child.cost < limit:
                         yield child, more, first, slips + 1
 
@@ -174,19 +176,20 @@ class Decoder:
         return moves
 
     def _slips(self, node: Node, last: str, read: _Read, cost: float, room: float) -> list[_Move]:
-        letter, bare, moves = read.letter, read.effort.bare and last, list[_Move]()
-        instead = self._instead[letter]
+        letter, bare = read.letter, read.effort.bare and last
+        instead, cheapest = self._instead[letter], _NO_VOWELS if bare else cost + _DROPPED_DOUBLE
+        moves: list[_Move] = []
         if letter != ANY_LETTER:
             moves.append((node, cost + _SWAPPED, 1, True))
             if last:
                 beside = min(instead.get(last, _OTHER_LETTER), instead.get(read.following, _OTHER_LETTER))
                 moves.append((node, cost + beside + _ADDED, 1, False))
         for meant, child in node.children.items():
-            if (left := room - child.least) <= (_NO_VOWELS if bare else cost + _DROPPED_DOUBLE):
+            if (left := room - child.least) <= cheapest:
                 break
             if (more := cost + instead.get(meant, _OTHER_LETTER)) < left and letter not in (meant, ANY_LETTER):
                 moves.append((child, more, 1, False))
-            if after := child.children.get(letter):
+            if (after := child.children.get(letter)) and after.least + cheapest < room:
                 if bare and meant in self._vowels:
                     moves.append((after, _NO_VOWELS, 0, False))
                 else:
