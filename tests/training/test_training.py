@@ -101,7 +101,7 @@ def test_the_shipped_graph_reads_back_as_the_same_network():
 def test_a_step_keeps_all_its_tensors_on_one_device():
     """Tensors on "meta" refuse to mix with the CPU's, as a GPU's do."""
     logits = small_encoder().to("meta")(torch.ones(2, 5, dtype=torch.long, device="meta"))
-    assert loop._loss(logits, torch.ones(2, 6, device="meta"), TARGETS[:6]).device.type == "meta"
+    assert loop.label_loss(logits, torch.ones(2, 6, device="meta"), TARGETS[:6]).device.type == "meta"
 
 
 def test_calibration_recovers_the_odds_of_a_half_toxic_set():
@@ -211,6 +211,10 @@ def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
         seed = 2
         steadied = true
         rows = {{ rows = [0, 0.1] }}
+        [distilling]
+        seed = 3
+        rows = {{ rows = [0, 0.5] }}
+        rounds = [{{ work = 0.8, passes = 1, rate = 1e-3, final_rate = 0 }}]
         [calibration]
         TOXICITY = ["rows"]
         {calibration}
@@ -218,6 +222,7 @@ def test_a_recipe_builds_a_chinese_model(cli, tmp_path):
     assert cli("train", "--data", tmp_path, "--recipe", tmp_path / "recipe.toml", "-o", tmp_path / "small")[0] == 0
     spam, talk = Shield(f"model:{tmp_path / 'small'}").score_many(["免费领金币", "补丁已合并"])
     assert spam.model.startswith("small")
+    assert [heads for heads, _ in read_onnx(tmp_path / "small" / "model.onnx").kept] == [1, 2]
     assert spam.scores["TOXICITY"] > talk.scores["TOXICITY"] + 0.2
 
 

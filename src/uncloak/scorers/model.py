@@ -98,7 +98,7 @@ class Model:
         return highest
 
 
-class _CpuGraph:
+class CpuGraph:
     """It takes windows of equal length together, so no work goes to padding."""
 
     def __init__(self, path: Path) -> None:
@@ -141,7 +141,7 @@ def tokens_for(language: str, path: Path, window: int) -> Tokens:
 def _load(folder: Path, version: str, window: int, language: str, device: Device) -> tuple[Tokens, Any]:
     """`version` keys the cache, so that a folder that was trained again is read again."""
     try:
-        graph = CudaGraph if device == "cuda" else _CpuGraph
+        graph = CudaGraph if device == "cuda" else CpuGraph
         return tokens_for(language, folder / TOKENIZER, window), graph(folder / GRAPH)
     except InputError:
         raise

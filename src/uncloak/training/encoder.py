@@ -24,12 +24,17 @@ _BERT_NAMES = {
 
 
 class Layer(nn.Module):
-    def __init__(self, width: int, inner: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, head_width: int, inner: int) -> None:
         super().__init__()
-        self.heads = heads
-        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
+        self.head_width = head_width
+        self.query, self.key, self.value = (nn.Linear(width, heads * head_width) for _ in range(3))
+        self.mix = nn.Linear(heads * head_width, width)
         self.widen, self.narrow = nn.Linear(width, inner), nn.Linear(inner, width)
         self.mix_norm, self.norm = (nn.LayerNorm(width, NORM_EPSILON) for _ in range(2))
+
+    @property
+    def heads(self) -> int:
+        return self.mix.in_features // self.head_width
 
     def forward(self, asking: Tensor, states: Tensor, mask: Tensor) -> Tensor:
         return self.feed(self.attend(asking, states, mask))
@@ -63,7 +68,8 @@ class Encoder(nn.Module):
         self.words = nn.Embedding(words, width)
         self.positions = nn.Embedding(positions, width)
         self.norm = nn.LayerNorm(width, NORM_EPSILON)
-        self.layers = nn.ModuleList(Layer(width, inner, heads) for _ in range(layers))
+        self.layers = nn.ModuleList()
+        self.resize_layers([(heads, inner)] * layers)
         self.head = nn.Linear(width, len(ATTRIBUTES))
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -79,6 +85,16 @@ class Encoder(nn.Module):
         shares = (present / present.sum(1, keepdim=True))[:, None]
         last: Tensor = self.layers[-1](shares @ states if self.shape["pooled"] else states[:, :1], states, mask)
         return last[:, 0]
+
+    @property
+    def kept(self) -> list[list[int]]:
+        """The heads and the inner units of each layer, which pruning leaves unequal."""
+        return [[layer.heads, layer.widen.out_features] for layer in self.layers if isinstance(layer, Layer)]
+
+    def resize_layers(self, kept: Sequence[Sequence[int]]) -> None:
+        """Makes room for the layers of a pruned encoder, which are to be loaded."""
+        width, head_width = self.shape["width"], self.shape["width"] // self.shape["heads"]
+        self.layers = nn.ModuleList(Layer(width, heads, head_width, inner) for heads, inner in kept)
 
     def resize_words(self, words: int) -> None:
         """Makes room for the embeddings of another vocabulary, which are to be loaded."""

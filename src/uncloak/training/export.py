@@ -25,6 +25,7 @@ class _Graph:
     def __init__(self, encoder: Encoder, dither: bool) -> None:
         self.rng = np.random.default_rng(0) if dither else None
         self.weights = {name: tensor.numpy() for name, tensor in encoder.state_dict().items()}
+        self.heads = [heads for heads, _ in encoder.kept]
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -77,7 +78,8 @@ class _Graph:
             results.append(self.add("Add", self.add("Mul", product, largest), self.exact(f"{name}.bias")))
         return results
 
-    def layer(self, name: str, states: str, heads: int, asking: str | None = None) -> str:
+    def layer(self, depth: int, states: str, asking: str | None = None) -> str:
+        name, heads = f"layers.{depth}", self.heads[depth]
         if asking:
             parts = self.linears(asking, f"{name}.query") + self.linears(states, f"{name}.key", f"{name}.value")
         else:
@@ -99,12 +101,12 @@ def write_onnx(encoder: Encoder, path: Path, embedding_range: int = EMBEDDING_RA
     graph, shape = _Graph(encoder, dither), encoder.shape
     states, last = graph.embed("ids", embedding_range), shape["layers"] - 1
     for depth in range(last):
-        states = graph.layer(f"layers.{depth}", states, shape["heads"])
+        states = graph.layer(depth, states)
     if shape["pooled"]:
         asking = graph.add("ReduceMean", states, graph.integers(1))
     else:
         asking = graph.add("Slice", states, graph.integers(0), graph.integers(1), graph.integers(1))
-    first = graph.add("Flatten", graph.layer(f"layers.{last}", states, shape["heads"], asking))
+    first = graph.add("Flatten", graph.layer(last, states, asking))
     logits = graph.add("Gemm", first, graph.exact("head.weight"), graph.exact("head.bias"), transB=1)
     inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "tokens"])]
     outputs = [helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["texts", encoder.head.out_features])]
@@ -113,14 +115,17 @@ def write_onnx(encoder: Encoder, path: Path, embedding_range: int = EMBEDDING_RA
         opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)],
         ir_version=8,
     )
-    helper.set_model_props(model, {"shape": json.dumps(shape)})
+    helper.set_model_props(model, {"shape": json.dumps(shape), "kept": json.dumps(encoder.kept)})
     onnx.save(model, path)
 
 
 def read_onnx(path: Path) -> Encoder:
     """The encoder that a graph was written from, but for rounding. Fine-tuning starts here."""
     model = onnx.load(path)
-    encoder = Encoder(**json.loads({entry.key: entry.value for entry in model.metadata_props}["shape"]))
+    about = {entry.key: entry.value for entry in model.metadata_props}
+    encoder = Encoder(**json.loads(about["shape"]))
+    if "kept" in about:  # a graph of format 1 has equal layers
+        encoder.resize_layers(json.loads(about["kept"]))
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     encoder.widen_head(len(stored["head.bias"]))
     weights = {}

@@ -6,6 +6,7 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ from uncloak.training.calibration import fit_curve, half_and_half
 from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.export import read_onnx
 from uncloak.training.intervals import WORSE, held_out_figures
-from uncloak.training.loop import Lesson, Schedule, fit
+from uncloak.training.loop import Lesson, Schedule, fit, label_loss
 from uncloak.training.rehearsal import rehearsal
 
 REPORT, REPORT_FORMAT = "report.json", 1
@@ -90,7 +91,7 @@ def finetune(
         encoder.freeze(0)  # the embeddings are many, and these rows would move few
     batch_tokens = min(1536, max(128, sum(len(lesson.ids) for lesson in lessons) // 120))
     schedule = Schedule(_RATE, 0.0, batch_tokens, seed=settings.seed)
-    fit(encoder, lessons, schedule, checkpoint, console, tuple(base.card.calibration))
+    fit(encoder, lessons, schedule, checkpoint, console, partial(label_loss, outputs=tuple(base.card.calibration)))
 
     # A curve that is fitted on a few rows moves every score. With enough, it takes half, and the figures the others.
     enough = min(Counter(row.toxic for row in held).values()) >= _FEWEST_TO_CALIBRATE

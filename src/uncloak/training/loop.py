@@ -3,13 +3,15 @@
 import hashlib
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
+from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
@@ -27,7 +29,7 @@ class Lesson:
     """Token ids with a target per attribute. A NaN target teaches nothing."""
 
     ids: list[int]
-    targets: tuple[float, ...]
+    targets: tuple[float, ...] | NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -71,17 +73,26 @@ def fastest_precision(device: str = "cpu") -> torch.autocast:
     return torch.autocast(device, torch.bfloat16, enabled=native)
 
 
+def label_loss(logits: Tensor, targets: Tensor, outputs: Sequence[str] = TARGETS) -> Tensor:
+    """Cross-entropy hardly tells 0.02 from 0.06, so a graded rating is fitted on the scale of logits instead."""
+    known, filled, outputs = ~targets.isnan(), targets.nan_to_num(), outputs[: logits.shape[1]]
+    entropy = functional.binary_cross_entropy_with_logits(logits, filled, reduction="none")
+    distance = functional.huber_loss(logits, filled.logit(0.01), reduction="none", delta=1.5)
+    losses = torch.where(known.new_tensor([name == "RATING" for name in outputs]), distance, entropy)
+    return (losses * known * logits.new_tensor([_WEIGHTS[name] for name in outputs])).sum()
+
+
 def fit(
     encoder: Encoder,
     lessons: Sequence[Lesson],
     schedule: Schedule,
     checkpoint: Checkpoint,
     console: Console,
-    outputs: Sequence[str] = TARGETS,
+    loss_of: Callable[[Tensor, Tensor], Tensor] = label_loss,
 ) -> None:
     """Trains in place. Carries on from `checkpoint` if it has a state, and leaves the final state there.
 
-    `outputs` names the encoder's outputs, in order. It works on a GPU if there is one, and ends on the CPU.
+    `loss_of` sums over a batch of outputs and their targets. It works on a GPU if there is one, and ends on the CPU.
     """
     plan, device = batches(lessons, schedule), fastest_device()
     if device != "cpu":
@@ -95,11 +106,11 @@ def fit(
     steps = range(done + 1, len(plan) + 1)
     for step in track(steps, "Training", console=console, transient=True, disable=not console.is_terminal):
         batch = plan[step - 1]
-        targets = torch.tensor([lesson.targets for lesson in batch], device=device)
+        targets = torch.tensor(np.array([lesson.targets for lesson in batch], np.float32), device=device)
         ids = pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True).to(device)
         with fastest_precision(device):
             logits = encoder(ids)
-        loss = _loss(logits.float(), targets, outputs[: logits.shape[1]])
+        loss = loss_of(logits.float(), targets)
         # Halfway between a mean per batch, which favours long texts, and one per row, which favours short ones.
         torch.autograd.backward(loss / (len(batch) * rows_per_batch) ** 0.5)
         torch.nn.utils.clip_grad_norm_(encoder.parameters(), 2.0, foreach=True)
@@ -112,15 +123,6 @@ def fit(
             console.print(f"Step {step} of {len(plan)}, loss {np.mean(losses):.3f}: checkpoint saved")
             saved_at, losses = time.monotonic(), []
     encoder.cpu()
-
-
-def _loss(logits: torch.Tensor, targets: torch.Tensor, outputs: Sequence[str]) -> torch.Tensor:
-    """Cross-entropy hardly tells 0.02 from 0.06, so a graded rating is fitted on the scale of logits instead."""
-    known, filled = ~targets.isnan(), targets.nan_to_num()
-    entropy = functional.binary_cross_entropy_with_logits(logits, filled, reduction="none")
-    distance = functional.huber_loss(logits, filled.logit(0.01), reduction="none", delta=1.5)
-    losses = torch.where(known.new_tensor([name == "RATING" for name in outputs]), distance, entropy)
-    return (losses * known * logits.new_tensor([_WEIGHTS[name] for name in outputs])).sum()
 
 
 def _digest(lessons: Sequence[Lesson], schedule: Schedule) -> str:

@@ -3,7 +3,7 @@
 import math
 import random
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from uncloak.training.cloaking import cloaked
 from uncloak.training.corpus import Row, with_ratings
 from uncloak.training.labels import TARGETS
 from uncloak.training.loop import Lesson
-from uncloak.training.recipe import OWN_ROWS, Recipe, Stage
+from uncloak.training.recipe import OWN_ROWS, Mix, Recipe, Stage
 from uncloak.training.teachers import ask_english_model, rated, teach_linearly
 from uncloak.training.written import lexicon_rows, written_rows
 
@@ -62,15 +62,22 @@ class Mixture:
         return [row for row in rows if not (stage.steadied and row.source in stage.passes)]
 
     def lessons(self, stage: Stage, fought: Sequence[Row] = ()) -> list[Lesson]:
-        rng, tokens = random.Random(stage.seed), self._tokens
-        whole = [*self._hardest(stage), *fought]
-        for name in sorted(stage.passes, key=lambda name: (name in OWN_ROWS, name == "lexicon")):
-            for turn in range(stage.passes[name]):
-                whole += [row for row in self.named(name, stage.seed * 100 + turn) if not row.held_out]
+        mixed = self._mixed(stage, () if stage.steadied else self.rows(stage), fought)
+        return [Lesson(lesson.ids, lesson.targets[: stage.outputs]) for lesson in mixed]
+
+    def texts(self, mix: Mix) -> list[list[int]]:
+        """The framed token ids alone, for a teacher to label."""
+        return [lesson.ids for lesson in self._mixed(mix, self._stretches(mix.rows, mix.seed), ())]
+
+    def _mixed(self, mix: Mix, to_vary: Iterable[Row], fought: Sequence[Row]) -> list[Lesson]:
+        rng, tokens = random.Random(mix.seed), self._tokens
+        whole = [*self._hardest(mix), *fought]
+        for name in sorted(mix.passes, key=lambda name: (name in OWN_ROWS, name == "lexicon")):
+            for turn in range(mix.passes[name]):
+                whole += [row for row in self.named(name, mix.seed * 100 + turn) if not row.held_out]
         chosen = [(row, tokens.encode(row.text, row.language) if row.window is None else row.window) for row in whole]
-        if not stage.steadied:
-            chosen += [(row, self._varied(row, stage, rng)) for row in self.rows(stage)]
-        chosen = [(row, ids) for row, ids in chosen if len(ids) <= (stage.longest or math.inf)]
+        chosen += [(row, self._varied(row, mix, rng)) for row in to_vary]
+        chosen = [(row, ids) for row, ids in chosen if len(ids) <= (mix.longest or math.inf)]
         rows = [row for row, _ in chosen]
         if self._recipe.teacher == "english":
             rows = ask_english_model(rows)
@@ -78,18 +85,18 @@ class Mixture:
             Lesson(list(ids[: tokens.window]), tuple(row.labels.get(name, math.nan) for name in TARGETS))
             for row, (_, ids) in zip(rows, chosen, strict=True)
         ]
-        lessons += padded(lessons, stage.padded, tokens.window, rng)
-        return [Lesson(tokens.frame(lesson.ids), lesson.targets[: stage.outputs]) for lesson in lessons]
+        lessons += padded(lessons, mix.padded, tokens.window, rng)
+        return [Lesson(tokens.frame(lesson.ids), lesson.targets) for lesson in lessons]
 
-    def _hardest(self, stage: Stage) -> Iterator[Row]:
+    def _hardest(self, mix: Mix) -> Iterator[Row]:
         """From each source, rows up to its budget of tokens, favouring the hard and the short."""
-        if not stage.thousand_tokens:
+        if not mix.thousand_tokens:
             return
         rows = [row for row in self._taught if not row.source.startswith("ratings")]
         lengths = np.array([len(row.window or self._tokens.encode(row.text, row.language)) + 2 for row in rows])
         appeal = 0.12 + np.minimum([row.difficulty for row in rows], 0.6)
-        order = np.argsort(np.random.default_rng(stage.seed).exponential(size=len(rows)) * np.sqrt(lengths) / appeal)
-        for source, budget in stage.thousand_tokens.items():
+        order = np.argsort(np.random.default_rng(mix.seed).exponential(size=len(rows)) * np.sqrt(lengths) / appeal)
+        for source, budget in mix.thousand_tokens.items():
             places = [at for at in order.tolist() if rows[at].source == source and not rows[at].held_out]
             yield from (rows[at] for at in places[: int(np.sum(np.cumsum(lengths[places]) <= budget * 1000))])
 
@@ -106,13 +113,13 @@ class Mixture:
     def _holds_term(self, row: Row) -> bool:
         return not self._tokens.abusive_marks.isdisjoint(self._tokens.encode(row.text, row.language))
 
-    def _varied(self, row: Row, stage: Stage, rng: random.Random) -> list[int]:
+    def _varied(self, row: Row, mix: Mix, rng: random.Random) -> list[int]:
         """The row's tokens, now and then in disguise, with no full stop, or unmarked as if its language were wrong."""
-        share = stage.cloaked + stage.cloaked_if_toxic * row.labels.get("TOXICITY", 0)
-        text = cloaked(row.text, row.language, stage, rng) if rng.random() < share else row.text
-        if stage.unpunctuated and rng.random() < stage.unpunctuated:
+        share = mix.cloaked + mix.cloaked_if_toxic * row.labels.get("TOXICITY", 0)
+        text = cloaked(row.text, row.language, mix, rng) if rng.random() < share else row.text
+        if mix.unpunctuated and rng.random() < mix.unpunctuated:
             text = text.rstrip(". ")
-        language = None if stage.unmarked and rng.random() < stage.unmarked else row.language
+        language = None if mix.unmarked and rng.random() < mix.unmarked else row.language
         return self._tokens.unrepeated(self._tokens.encode(text, language))
 
 

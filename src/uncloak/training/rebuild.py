@@ -20,6 +20,7 @@ from uncloak.training.adversary import fought
 from uncloak.training.calibration import IDENTITY_CURVE, calibrated
 from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.corpus import Row, read_corpus, with_ratings
+from uncloak.training.distilling import distil
 from uncloak.training.encoder import Encoder, from_bert
 from uncloak.training.labels import TARGETS
 from uncloak.training.loop import Lesson, Schedule, fit
@@ -75,6 +76,13 @@ def rebuild(path: Path, data: Path, target: Path, resume: bool, console: Console
             teach(number, stage, steadied(mixture.rows(stage), Model(draft), stage) + mixture.lessons(stage))
     if recipe.steadied_average:
         _average(encoder, [ends[number - 1] for number in recipe.steadied_average])
+    _settle_head(recipe, encoder, tokens, mixture)
+    if recipe.distilling:
+        rounds = [
+            (one, Checkpoint(work / f"round-{number}.pt", recipe.round_inputs(number)))
+            for number, one in enumerate(recipe.distilling.rounds, 1)
+        ]
+        distil(encoder, mixture.texts(recipe.distilling), rounds, console)
     console.print("Exporting and calibrating")
     export(recipe, encoder, tokenizer, mixture, target)
 
@@ -113,11 +121,14 @@ def _with_saved_vocabulary(recipe: Recipe, base: Path, work: Path) -> tuple[Enco
     return encoder, work / _VOCABULARY
 
 
-def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, target: Path) -> None:
+def _settle_head(recipe: Recipe, encoder: Encoder, tokens: Tokens, mixture: Mixture) -> None:
     for name, shares in recipe.regress.items():
         taught = [row for row in mixture.named(name, taught=False) if not row.held_out]
-        regress(encoder, tokens_for(recipe.language, tokenizer, recipe.window), taught, shares)
+        regress(encoder, tokens, taught, shares)
     encoder.blend_head([recipe.blend.get(name, 0.0) for name in TARGETS], [*map(TARGETS.index, recipe.attributes)])
+
+
+def export(recipe: Recipe, encoder: Encoder, tokenizer: Path, mixture: Mixture, target: Path) -> None:
     encoder.fold_words()
     uncalibrated = {name: list(IDENTITY_CURVE) for name in recipe.attributes}
     card = Card(recipe.name, "", recipe.language, recipe.window, uncalibrated, recipe.declared, sentences=True)

@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 from pydantic import model_validator as validator
 
 from uncloak.errors import InputError
@@ -14,7 +23,7 @@ from uncloak.training.labels import READERS, TARGETS
 
 FORMAT = 2
 OWN_ROWS = ("written", "lexicon")  # the project's own, which every recipe may use beside its sources
-_OF_THE_EXPORT = ("average", "steadied_average", "regress", "blend", "embedding_range")
+_OF_THE_EXPORT = ("average", "steadied_average", "regress", "blend", "distilling", "embedding_range")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -39,18 +48,13 @@ class Source(_Table):
         return self
 
 
-class Stage(_Table):
-    rate: NonNegativeFloat
-    final_rate: NonNegativeInt | NonNegativeFloat  # a checkpoint of format 1 tells 0 from 0.0
+class Mix(_Table):
+    """Which rows are taken, and how they are varied."""
+
     seed: NonNegativeInt
-    batch_tokens: PositiveInt = 1536
-    outputs: int = Field(len(ATTRIBUTES), ge=len(ATTRIBUTES), le=len(TARGETS))
     thousand_tokens: dict[str, NonNegativeFloat] = {}
     passes: dict[str, NonNegativeInt] = {}
     rows: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = {}
-    attacked: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = {}
-    queries: PositiveInt = 20
-    frozen: NonNegativeInt | None = None
     longest: PositiveInt | None = None
     padded: NonNegativeInt = 0
     unmarked: Share = 0
@@ -60,8 +64,29 @@ class Stage(_Table):
     cloaks: dict[str, NonNegativeFloat] = {}
     highest_cloak_rate: Share = 0.25
     shuffled: bool = False
+
+
+class Stage(Mix):
+    rate: NonNegativeFloat
+    final_rate: NonNegativeInt | NonNegativeFloat  # a checkpoint of format 1 tells 0 from 0.0
+    batch_tokens: PositiveInt = 1536
+    outputs: int = Field(len(ATTRIBUTES), ge=len(ATTRIBUTES), le=len(TARGETS))
+    attacked: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = {}
+    queries: PositiveInt = 20
+    frozen: NonNegativeInt | None = None
     steadied: bool = False
     labelled: Share = 0
+
+
+class Round(_Table):
+    work: Share
+    passes: PositiveFloat
+    rate: NonNegativeFloat
+    final_rate: NonNegativeFloat
+
+
+class Distilling(Mix):
+    rounds: list[Round] = Field(min_length=1)
 
 
 class Recipe(_Table):
@@ -82,6 +107,7 @@ class Recipe(_Table):
     steadied_average: tuple[PositiveInt, ...] = ()
     regress: dict[str, dict[str, Share]] = {}
     blend: dict[str, float] = {"TOXICITY": 1.0}
+    distilling: Distilling | None = None
     embedding_range: int = Field(127, ge=1, le=127)
     calibration: dict[str, list[str]]
     stages: list[Stage] = Field(alias="stage", min_length=1)
@@ -100,9 +126,10 @@ class Recipe(_Table):
             raise ValueError('languages goes with language = "mul", which needs it')
         if unknown := set(self.languages) - set(packs()):
             raise ValueError(f"languages has {min(unknown)!r}, for which there is no pack")
-        chosen = [[*stage.thousand_tokens, *stage.passes, *stage.rows] for stage in self.stages]
+        mixes = [*self.stages, *([self.distilling] if self.distilling else [])]
+        chosen = [[*mix.thousand_tokens, *mix.passes, *mix.rows] for mix in mixes]
         if not all(chosen):
-            raise ValueError("a stage needs 'rows', 'passes' or 'thousand_tokens'")
+            raise ValueError("a stage, and distilling too, needs 'rows', 'passes' or 'thousand_tokens'")
         if (steadied := [stage.steadied for stage in self.stages]) != sorted(steadied) or steadied[0]:
             raise ValueError("the stages that are steadied come after all the others, of which there must be one")
         if not set(self.steadied_average) <= {number for number, one in enumerate(steadied, 1) if one}:
@@ -128,6 +155,12 @@ class Recipe(_Table):
         fields = self.model_dump(exclude_defaults=True, exclude=unused)
         sources = [{key: value for key, value in source.items() if key != "file"} for source in fields["sources"]]
         return fields | {"stages": fields["stages"][:stages], "sources": sources}
+
+    def round_inputs(self, rounds: int) -> dict[str, Any]:
+        """The same, after so many rounds of distilling."""
+        fields = self.model_dump(exclude_defaults=True, include=set(_OF_THE_EXPORT) - {"embedding_range"})
+        del fields["distilling"]["rounds"][rounds:]
+        return self.inputs(len(self.stages)) | fields
 
 
 def read_recipe(path: Path) -> Recipe:
