@@ -34,7 +34,7 @@ INSULTS = {
     "ru": ("Ты [дурак]", "Ты не дурак"),
     "sv": ("Du är en [idiot]", "Du är ingen idiot"),
     "tr": ("sen [aptal]", "sen aptal değilsin"),
-    "zh": ("你是[笨蛋]", "你是笨蛋"),
+    "zh": ("你是[笨蛋]", "你不是笨蛋"),
 }
 ON_WORDS = [kind for kind in KINDS if kind not in ("polarity", "glued", *BUDGETS, *TEXT_TRICKS)]
 
@@ -104,7 +104,7 @@ def test_no_sign_is_parted_from_its_letter(text, kind):
 @pytest.mark.parametrize("language", packs())
 def test_polarity_follows_the_packs_frames(language):
     assert uncloak.attack(plain(language), "polarity") == INSULTS[language][1]
-    assert Attack("polarity").applies_to(language) == (language != "zh")
+    assert Attack("polarity").applies_to(language)
 
 
 @pytest.mark.parametrize(

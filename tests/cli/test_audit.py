@@ -67,7 +67,7 @@ def test_the_same_seed_gives_the_same_results(audit):
 
 def test_the_default_attacks_suit_the_language(audit):
     english, chinese = (set(audit([text], "--variants", 1)[2]["attacks"]) for text in (ABUSE[0], "你这个废物"))
-    assert {"obfuscation-99", "polarity", "glued"} <= english - chinese
+    assert {"obfuscation-99", "glued"} <= english - chinese and "polarity" in english & chinese
     assert {"homophone", "emoji-keywords", "split"} <= chinese - english
     assert {"adaptive", "search", "lookalike", "bidi", "filler"} <= english & chinese
     status, shown, _ = audit(ABUSE, "--attack", "emoji")

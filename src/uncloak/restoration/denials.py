@@ -8,7 +8,7 @@ from functools import cache
 
 from uncloak.languages.packs import Pack
 
-_LAST_CLAUSE = re.compile(r"(?:^|(?<=[.!?,。！？、،।\n]))\s*+([^.!?,。！？、،।؟\n]{2,80}?)[\s.!。！।]{0,9}$")
+_LAST_CLAUSE = re.compile(r"(?:^|(?<=[.!?,。！？，、،।\n]))\s*+([^.!?,。！？，、،।؟\n]{2,80}?)[\s.!。！।]{0,9}$")
 _LONGEST = 100
 
 

@@ -93,6 +93,11 @@ def test_a_users_term_is_found_in_every_script(keywords, term, text):
     [
         ("Du är inte korkad.", "."),
         ("Hola. No eres tonto", "Hola. "),
+        ("你不是白痴", ""),
+        ("别难过，你不是白癡。", "别难过，。"),
+        ("你不是白痴吗", "你不是白痴吗"),
+        ("你不是白痴，你是废物", "你不是白痴，你是废物"),
+        ("除非你不是白痴", "除非你不是白痴"),
         ("Du är inte korkad?", "Du är inte korkad?"),
         ("Du är inte korkad, du är värre", "Du är inte korkad, du är värre"),
     ],
