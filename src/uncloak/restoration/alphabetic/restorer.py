@@ -38,11 +38,11 @@ class AlphabeticRestorer:
             return []
         decide = decision("alphabetic", FEATURES)
         probabilities = decide.probabilities([row for _, row in weighed])
-        taken, repairs = bytearray(len(text)), []
+        taken, repairs, heading = bytearray(len(text)), [], text.istitle()
         for probability, (one, _) in sorted(zip(probabilities, weighed, strict=True), key=lambda pair: -pair[0]):
             if any(taken[one.start : one.end]):
                 continue
-            shown = probability >= decide.shown and not self._may_be_innocent(text, one)
+            shown = probability >= decide.shown and not self._may_be_innocent(text, one, heading)
             if shown or (probability >= decide.scored and one.match.weight):
                 taken[one.start : one.end] = b"\1" * (one.end - one.start)
                 repairs.append(self._repair(text[one.start : one.end], one, shown).moved(one.start))
@@ -50,14 +50,14 @@ class AlphabeticRestorer:
             (one for one in repairs if one.edit.original != one.edit.replacement), key=lambda one: one.edit.start
         )
 
-    def _may_be_innocent(self, text: str, one: Candidate) -> bool:
+    def _may_be_innocent(self, text: str, one: Candidate, heading: bool) -> bool:
         """A mere misspelling may be of another word, and what sounds like abuse a foreign name."""
         if one.tally or one.match.guess <= Guess.CUSTOMARY or one.match.words[0] in self.vocabulary.custom:
             return False
         before = text[max(0, one.start - 3) : one.start].strip()
         capitalised = text[one.start : one.end].istitle() and before[-1:] not in ".!?"
         alike = one.match.guess is Guess.SOUND and self._pack.words.cost(one.letters) < math.inf
-        return (capitalised and alike and not text.istitle()) or self.vocabulary.is_typo(one.letters, one.match)
+        return (capitalised and alike and not heading) or self.vocabulary.is_typo(one.letters, one.match)
 
     def _repair(self, source: str, one: Candidate, shown: bool) -> Repair:
         guess, (before, after) = one.match.guess, one.numbers
