@@ -126,6 +126,7 @@ def test_a_bad_file_gets_one_line_and_loses_nothing(cli, tmp_path, content, caus
         ("score -i nowhere.csv", "nowhere.csv: No such file"),
         ("score -i in.jsonl -o .", "is a folder"),
         ("score -i in.jsonl --fields TOXIC", "'TOXICITY'"),
+        ("score -i in.jsonl --fields action", "only a policy"),
         ("censor -i in.jsonl --fields sentences", "'censored'"),
         ("score -i in.jsonl --drop-above 80", "from 0 to 1"),
         ("score -i in.jsonl --drop-above nan", "from 0 to 1"),

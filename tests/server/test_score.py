@@ -36,7 +36,7 @@ def test_many_texts_keep_their_order(server):
         ({"texts": "a"}, "texts: Input should be a valid list"),
         ({"texts": ["a", None]}, "texts.1"),
         ({"text": "a", "sentence": True}, "sentence: Extra inputs"),
-        ({"text": "a", "language": "English"}, "ISO code"),
+        ({"text": "a", "language": "English"}, "language must be an ISO code"),
         ({"text": "a" * 20_481}, "20481 bytes"),
     ],
 )

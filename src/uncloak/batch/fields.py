@@ -75,7 +75,8 @@ def choose(wanted: Iterable[str], names: Sequence[str], setting: str) -> tuple[s
     chosen = []
     for name in wanted:
         if not (found := matching(name, names)):
-            raise InputError(f"{setting} takes {listed(names)}, not {name!r}")
+            advice = ": only a policy gives that" if matching(name, (ACTION, REASON)) else ""
+            raise InputError(f"{setting} takes {listed(names)}, not {name!r}{advice}")
         chosen += found
     return tuple(dict.fromkeys(chosen))
 

@@ -33,7 +33,8 @@ def parse(body: bytes, model: type[Message]) -> Message:
         field = ".".join(map(str, first["loc"]))[:200]
         reason = "Input should be an object" if first["type"] == "model_type" else first["msg"]
         reason = reason.removeprefix("Value error, ")
-        raise BadPayload(f"{field}: {reason}." if field else f"{reason}.", field=field or None) from None
+        message = reason if not field or reason.startswith(f"{field} ") else f"{field}: {reason}"
+        raise BadPayload(f"{message}.", field=field or None) from None
 
 
 def parse_json(body: bytes) -> Any:
