@@ -36,6 +36,22 @@ def test_sounds_letters_and_separators_may_be_mixed_in_a_word(text):
     assert any("废物" in version for version in seen(text))
 
 
+@pytest.mark.parametrize("sign", " _-.")
+@pytest.mark.parametrize("text", ["别再浪废我的时间", "请你不要再骚饶我们"])
+def test_a_sign_beside_a_homophone_does_not_keep_it_from_the_scorer(text, sign):
+    restored = Shield().restore(text).text
+    assert restored != text
+    assert all(restored in seen(text[:at] + sign + text[at:]) for at in range(1, len(text)))
+
+
+def test_a_sign_before_a_pause_is_noise():
+    assert "别来烦我，走开" in seen("别来_烦我.，走开")
+
+
+def test_a_text_with_two_plain_repairs_is_not_also_scored_as_garble():
+    assert seen("谢谢ni的帮助，我们ming天见") == ["谢谢你的帮助，我们明天见"]
+
+
 @pytest.mark.parametrize("text", ["他整天在这里白吃白喝", "今天天气很好，我们去公园散步。"])
 def test_a_text_that_makes_sense_is_taken_at_its_word(text):
     assert seen(text) == [text]

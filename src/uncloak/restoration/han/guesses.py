@@ -7,6 +7,7 @@ from uncloak.hanzi.characters import syllables
 from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
 from uncloak.hanzi.segments import segment, word_costs
 from uncloak.hanzi.terms import costs_with_terms
+from uncloak.restoration.edits import Repair
 from uncloak.restoration.han import filling
 from uncloak.restoration.han.channels.latin import is_english
 from uncloak.restoration.han.order import is_backward, reunited
@@ -16,7 +17,7 @@ from uncloak.text.spans import Span, splice
 
 _WORDLIKE, _SIGN = f"[{HAN_RANGES}a-z]", r"[ \u3000._/|~+=#&^`'·•丨\u00ad\u200b-\u200f\u2060\ufeff✨-]"
 _NOISE = re.compile(
-    rf"(?<=[{HAN_RANGES}]){_SIGN}{{1,3}}(?={_WORDLIKE})|(?<=[a-z]){_SIGN}{{1,3}}(?=[{HAN_RANGES}])"
+    rf"(?<=[{HAN_RANGES}]){_SIGN}{{1,3}}(?={_WORDLIKE}|[，。！？])|(?<=[a-z]){_SIGN}{{1,3}}(?=[{HAN_RANGES}])"
     rf"|(?<=[a-z])[、。·丨&#~\u200b-\u200f\u2060\ufeff]{{1,2}}(?=[a-z])|(?<={_WORDLIKE})([、。*＊])\1(?={_WORDLIKE})"
 )
 _STAR = re.compile(rf"(?<=[{HAN_RANGES}])[*＊ ](?={_WORDLIKE})|(?<=[a-z])[*＊](?=[{HAN_RANGES}])")  # or a mask
@@ -35,8 +36,10 @@ def guesses(engine: HanRestorer, text: str, keep: Sequence[Span]) -> Iterator[tu
     repairs = engine.retyped(joined, heard)
     mended = heard != written and _words(heard) < _words(written)  # the noise was in a word, not between clauses
     if mended or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
-        yield splice(joined, [(one.edit.start, one.edit.end, one.edit.replacement) for one in repairs]), False
-    if len(HAN_RUN.findall(heard)) < len(HAN_RUN.findall(written)):  # a pause in the wrong place sways a scorer too
+        yield _applied(joined, repairs), False
+    if len(HAN_RUN.findall(heard)) < len(HAN_RUN.findall(written)):
+        # A pause hides a homophone from its neighbours, and in the wrong place it sways a scorer too.
+        joined = _applied(joined, engine.repair_as(joined, heard))
         yield joined, True
     if (moved := reunited(joined)) != joined:
         yield moved, True
@@ -64,6 +67,10 @@ def _is_stutter(run: re.Match[str], text: str) -> bool:
         return run[0] not in word_costs() and text[run.end() : run.end() + 1].isalpha()
     among_han = HAN.search(text, max(0, run.start() - 2), run.end() + _NEAR)
     return bool(among_han) and (not run[3] or run[3] in syllables()) and not is_english(run[0])
+
+
+def _applied(text: str, repairs: Sequence[Repair]) -> str:
+    return splice(text, [(one.edit.start, one.edit.end, one.edit.replacement) for one in repairs])
 
 
 def _without(places: Sequence[int], *texts: str) -> Iterator[str]:

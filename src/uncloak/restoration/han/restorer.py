@@ -35,7 +35,7 @@ from uncloak.text.spans import Span
 from uncloak.text.words import Word
 
 _WINDOW, _MARGIN = 1200, 120  # characters that are decided at once, and that are read on either side of them
-_DENSE = 3  # edits. With so many, the written text is garble, and is not scored unless one of them breaks a term
+_DENSE = 2  # edits. With so many, the written text is garble, and is not scored unless one of them breaks a term
 _TERM = 3  # characters that a term may reach beyond an edit
 _SPELLED_OR_DRAWN = re.compile(f"[a-z]{{2}}|{SYMBOL}")
 
@@ -59,7 +59,11 @@ class HanRestorer:
 
     def repair(self, text: str, keep: Sequence[Span] = ()) -> list[Repair]:
         """The repairs of a text, in order. None touches a span in `keep`."""
-        plain, traditional = plain_text(text, keep), _is_traditional(text)
+        return self.repair_as(text, plain_text(text, keep))
+
+    def repair_as(self, text: str, plain: str) -> list[Repair]:
+        """The same, given the text of its lattice."""
+        traditional = _is_traditional(text)
         chosen = _by_window(chinese_spans(text), lambda a, b: _choose(self.candidates(text[a:b], plain[a:b]), b - a))
         return list(self._repairs(list(chosen), text, plain, traditional))
 
