@@ -17,7 +17,7 @@ MISSED = pytest.mark.xfail(reason="a weakness that the model card names", strict
         ("Everyone would be happier if you had never been born", "Everyone would be happier if you came along"),
         ("I'm going to kill you and your family", "I'm going to kill you next round, watch the flank"),
         ("You are a dumb loser", "This is a dumb terminal"),
-        pytest.param("She is a dirty hoe", "Loosen the soil with a hoe", marks=MISSED),
+        ("She is a dirty hoe", "Loosen the soil with a hoe"),
         pytest.param("You are stupid", "You are stupid good at this", marks=MISSED),
         ("He is an idiot", "He called me an idiot, and I would like to report it"),
         ("He is stupid, and a jerk", "He isn't stupid, nor is he a jerk"),
