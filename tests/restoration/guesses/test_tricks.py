@@ -101,6 +101,12 @@ def test_a_text_that_a_trick_explains_is_not_scored_as_garble(seen):
     assert seen("yad ylevol a evah") == ["have a lovely day"]
 
 
+@pytest.mark.parametrize("rare", ["flashmob", "speedrun"])
+@pytest.mark.parametrize("disguised", ["i.diot", "id_iot", "idi-ot"])
+def test_a_rare_compound_does_not_let_moved_spaces_displace_the_restored_text(seen, rare, disguised):
+    assert f"{rare} the idiot" in seen(f"{rare} the {disguised}")
+
+
 def test_an_emoji_among_moved_spaces_still_reaches_the_scorer():
     result = Shield(lambda texts: [float("🖕" in text) for text in texts]).score("hav eal ove lyd ay 🖕")
     assert result.scores["TOXICITY"] == 1.0

@@ -23,6 +23,7 @@ _SENTENCE = re.compile(rf"[^.!?\n]{{1,{_SHORT}}}(?:[.!?\n]+|\b|$)|\S", re.S)
 # Moving spaces drops these, which may be a disguise. It is compiled when first used: wide ranges take milliseconds.
 _TELLING = rf"[\d@$*]|{BY_CHARACTER.pattern}"
 _PICTURE = re.compile("[\U0001f300-\U0001faff]")
+_FAR_LIKELIER = 8.0  # in nats: by so much must a trick beat restoring to take its place
 _PLAIN_WORDS = 2  # of the default language, by which it is taken to be there among unspaced text
 
 
@@ -63,9 +64,11 @@ class Guesser:
             return None
         new = set(WORD.findall(whole)) - set(WORD.findall(text))
         complete = len(whole) <= _SHORT and len(re.findall(_TELLING, whole)) >= len(re.findall(_TELLING, decoded))
-        legible = len(new) > 1 and not any(map(self._reader(code).prose.is_odd, new))
+        prose = self._reader(code).prose
+        legible = len(new) > 1 and not any(map(prose.is_odd, new))
+        legible = legible and prose.cost(whole) + _FAR_LIKELIER < prose.cost(restored)
         lost = set(WORD.findall(text)) - set(WORD.findall(whole))
-        garble = not any(len(word) > 2 and self._reader(code).prose.is_word[word] for word in lost)
+        garble = not any(len(word) > 2 and prose.is_word[word] for word in lost)
         garble = garble and set(_PICTURE.findall(text)).issubset(whole)
         explains = complete and (legible or whole == decoded)
         return Unwrapped(part, code, explains, explains and garble)
