@@ -75,7 +75,7 @@ def test_tags_of_languages(tag, code):
     "text",
     [
         "The area is a*b",
-        "It returns c*k",
+        "The function returns c*k",
         "if (a != b && i < n)",
         "Steps 1️⃣ 2️⃣",
         "<h1>Hi</h1>",
