@@ -163,3 +163,16 @@ def test_fine_tuning_survives_a_release_that_changes_the_model_and_the_survey(cl
     assert [row.number for row in splits[0][1]] == held
     assert json.loads((tmp_path / "out" / "report.json").read_text())["base"].startswith("uncloak-en")
     assert Shield(f"model:{tmp_path / 'out'}").score("buy it now").model.startswith("out ")
+
+
+def test_a_run_of_format_1_from_a_replaced_model_starts_again_and_keeps_its_checkpoint(
+    cli, jsonl, released, tmp_path, monkeypatch
+):
+    rows = [{"text": f"{what} {at}", "label": what[0] == "b"} for what in ("buy it", "see you") for at in range(12)]
+    monkeypatch.setattr(finetune.suite, "cases", lambda *_: [])
+    (work := tmp_path / "out" / "checkpoints").mkdir(parents=True)
+    shutil.copy(released, work / "finetune.pt")
+    status, _, err = cli("train", "-i", jsonl(*rows), "-o", work.parent, "--epochs", 1, "--allow-worse", "--resume")
+    assert status == 0 and "starts again" in err
+    assert (work.parent / "format-1.pt").read_bytes() == released.read_bytes()
+    assert Shield(f"model:{work.parent}").score("buy it now").model.startswith("out ")

@@ -32,6 +32,13 @@ class Checkpoint:
             raise InputError(f"{path} is from a run with other data or settings: train into a new folder")
         self.choices: dict[str, Any] = self._saved.get("choices", {})  # what a later release must not choose anew
 
+    def set_aside_format_1(self, place: Path) -> bool:
+        """If it has that format, moves the file there, so that the run starts again."""
+        if moved := self._saved.get("format") == 1:
+            self.path.replace(place)
+            self._saved, self.resumes = {}, False
+        return bool(moved)
+
     def load(self, parts: Mapping[str, Any], steps: int, lessons_digest: str, console: Console) -> int:
         """Gives each part its saved state, and returns how many of the run's `steps` are done."""
         saved, self._saved = self._saved, {}

@@ -67,7 +67,7 @@ def probe(encoder: Encoder, samples: Sequence[Tensor]) -> nn.Linear:
 
 
 def taught(teacher: Encoder, texts: Sequence[list[int]]) -> list[Lesson]:
-    """The teacher answers in int8, which is some three times as fast."""
+    """The teacher answers in int8, which is far faster."""
     with TemporaryDirectory() as scratch:
         write_onnx(teacher, Path(scratch, GRAPH))
         answers = CpuGraph(Path(scratch, GRAPH))(list(dict.fromkeys(map(tuple, texts))))

@@ -71,6 +71,12 @@ def finetune(
     # Defaults are left out, so that a new setting changes nothing.
     chosen = {name: value for name, value in asdict(settings).items() if value != getattr(Settings, name)}
     checkpoint = Checkpoint(work / "finetune.pt", {**chosen, "scorer": origin, "rows": rows})
+    if settings.scorer == "builtin" and checkpoint.set_aside_format_1(aside := target / "format-1.pt"):
+        console.print(
+            f"The run began from a built-in model that this release has replaced, so it starts again from {card.label}."
+            f" Its checkpoint is kept as {aside}.",
+            soft_wrap=True,
+        )
     base = Model(_kept(start, work / "base", checkpoint.resumes))
     takes_the_rest = _takes_the_rest(base, settings)
     tokens, usable = base.tokens, list(_examples(rows, base.card, takes_the_rest, settings.language))
