@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from uncloak.lexicon import Lexicon, Match
-from uncloak.restoration.edits import Repair, Restoration
+from uncloak.restoration.edits import Repair, Restoration, changes_of
 from uncloak.restoration.restorer import Restorer
 from uncloak.survey import Survey
 from uncloak.text.markup import Tag, holds_prose
@@ -55,7 +55,7 @@ class Reading:
         """
         likely = [r for r in self.repairs if not r.rival]
         choices = [[r for r in likely if r.shown], [r for r in likely if r.sure], likely]
-        changes = list(map(_changes, choices))
+        changes = list(map(changes_of, choices))
         changes[-1] += self._clutter(likely)
         versions = [self._spliced(some, self.tags) for some in changes]
         if self.tags:
@@ -68,11 +68,13 @@ class Reading:
         """With the unlikely repairs too, if it has any."""
         if not any(repair.rival for repair in self.repairs):
             return []
-        return [self._spliced(_changes(self.repairs) + self._clutter(self.repairs), self.tags)]
+        return [self._spliced(changes_of(self.repairs) + self._clutter(self.repairs), self.tags)]
 
     def unguessed(self) -> str:
         """With only the repairs that bring out abuse beyond doubt."""
-        return self._spliced(_changes([repair for repair in self.repairs if repair.sure and repair.weight]), self.tags)
+        return self._spliced(
+            changes_of([repair for repair in self.repairs if repair.sure and repair.weight]), self.tags
+        )
 
     def visible(self) -> str:
         """As a reader sees it, less what is allowed."""
@@ -85,7 +87,7 @@ class Reading:
 
     def _with_telling_tags(self) -> list[str]:
         """A tag that holds prose, a term or a guess stays, and so does a long one inside a word."""
-        guesses = _changes([r for r in self.repairs if not r.shown])
+        guesses = changes_of([r for r in self.repairs if not r.shown])
         terms = Spans((match.start, match.end) for match, _ in self.found)
         inside = Spans(tag[:2] for tag in self.tags)
         edits = Spans((repair.edit.start, repair.edit.end) for repair in self.repairs if repair.shown)
@@ -153,7 +155,7 @@ def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
     allowed = Spans(lexicon.allowed(written) + lexicon.allowed_in(text))
     repairs = restorer.repair(survey, allowed.all)
     shown = [repair for repair in repairs if repair.shown]
-    restored, changes = _restored_words(written, shown), _changes(shown)
+    restored, changes = _restored_words(written, shown), changes_of(shown)
     if repairs and lexicon.allow:
         # What is allowed is allowed in disguise too, and stays in it. Its glued neighbours are still restored.
         allowed = Spans({*allowed.all, *lexicon.allowed(restored), *lexicon.allowed_in(text, changes)})
@@ -168,10 +170,6 @@ def read(survey: Survey, lexicon: Lexicon, restorer: Restorer) -> Reading:
     custom = lexicon.custom_in(text, changes, written, restored)
     custom = [found for found in custom if not allowed.hold(found[0].start, found[0].end)]
     return Reading(text, repairs, allowed.all, sorted(built_in + custom, key=lambda found: found[0].start), survey.tags)
-
-
-def _changes(repairs: Sequence[Repair]) -> list[Change]:
-    return [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]
 
 
 def _restored_words(written: list[Word], repairs: Sequence[Repair]) -> list[Word]:

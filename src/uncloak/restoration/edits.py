@@ -1,8 +1,10 @@
 """What restoring returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from uncloak.languages.packs import Weight
+from uncloak.text.spans import Change
 from uncloak.text.words import UNSPACED, Word
 
 
@@ -48,3 +50,7 @@ class Repair:
         replacement = space * (word.start > self.edit.start) + word.key + space * (word.end < self.edit.end)
         edit = Edit(word.start, word.end, text[word.start : word.end], replacement, self.edit.kinds)
         return replace(self, edit=edit, words=(word,))
+
+
+def changes_of(repairs: Iterable[Repair]) -> list[Change]:
+    return [(repair.edit.start, repair.edit.end, repair.edit.replacement) for repair in repairs]

@@ -13,14 +13,13 @@ from tempfile import TemporaryDirectory
 import torch
 from rich.console import Console
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from uncloak.scorers.card import GRAPH
 from uncloak.scorers.model import CpuGraph
 from uncloak.training.checkpoint import Checkpoint
 from uncloak.training.encoder import Encoder
 from uncloak.training.export import write_onnx
-from uncloak.training.loop import Lesson, Schedule, batches, fit
+from uncloak.training.loop import Lesson, Schedule, batches, fit, padded_ids
 from uncloak.training.pruning import prune_encoder, work_of
 from uncloak.training.recipe import Round
 
@@ -36,9 +35,9 @@ def distil(
     texts, head, full = Random(0).sample(texts, len(texts)), encoder.head, work_of(encoder)
     encoder.fold_words()
     encoder.requires_grad_().freeze(0)
-    encoder.head = probe(encoder, _padded(texts[:_SAMPLES]))
+    encoder.head = _probe(encoder, _padded(texts[:_SAMPLES]))
     console.print(f"Asking the teacher about {len(texts):,} texts")
-    waiting = cycle(taught(encoder, texts))
+    waiting = cycle(_taught(encoder, texts))
     for number, (one, checkpoint) in enumerate(rounds, 1):
         lessons = list(islice(waiting, math.ceil(one.passes * len(texts))))
         if checkpoint.resumes:  # rounding differs between machines, and so might what is pruned
@@ -47,16 +46,16 @@ def distil(
             prune_encoder(encoder, round(one.work * full), _padded([lesson.ids for lesson in lessons[:_SAMPLES]]))
         checkpoint.choices["kept"] = encoder.kept
         console.print(f"Round {number} of {len(rounds)}: {work_of(encoder) / full:.0%} of the work is left")
-        fit(encoder, lessons, Schedule(one.rate, one.final_rate, seed=number), checkpoint, console, distance)
+        fit(encoder, lessons, Schedule(one.rate, one.final_rate, seed=number), checkpoint, console, _distance)
     encoder.head = head
 
 
-def distance(outputs: Tensor, targets: Tensor) -> Tensor:
+def _distance(outputs: Tensor, targets: Tensor) -> Tensor:
     return (outputs - targets).square().sum()
 
 
 @torch.no_grad()
-def probe(encoder: Encoder, samples: Sequence[Tensor]) -> nn.Linear:
+def _probe(encoder: Encoder, samples: Sequence[Tensor]) -> nn.Linear:
     """A fixed head that gives the logits and the last state, each scaled by its weight in the loss."""
     states, logits = torch.cat(list(map(encoder.last_state, samples))), encoder.head.weight
     state = torch.eye(states.shape[1]) * (_STATE / states.var(0).sum()).sqrt()
@@ -66,7 +65,7 @@ def probe(encoder: Encoder, samples: Sequence[Tensor]) -> nn.Linear:
     return head.requires_grad_(False)
 
 
-def taught(teacher: Encoder, texts: Sequence[list[int]]) -> list[Lesson]:
+def _taught(teacher: Encoder, texts: Sequence[list[int]]) -> list[Lesson]:
     """The teacher answers in int8, which is far faster."""
     with TemporaryDirectory() as scratch:
         write_onnx(teacher, Path(scratch, GRAPH))
@@ -76,4 +75,4 @@ def taught(teacher: Encoder, texts: Sequence[list[int]]) -> list[Lesson]:
 
 def _padded(texts: Sequence[list[int]]) -> list[Tensor]:
     plan = batches([Lesson(ids, ()) for ids in texts], Schedule(0))
-    return [pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True) for batch in plan]
+    return [padded_ids(lesson.ids for lesson in batch) for batch in plan]

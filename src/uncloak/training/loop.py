@@ -3,7 +3,7 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,6 +59,10 @@ def batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]]
     return result
 
 
+def padded_ids(texts: Iterable[list[int]]) -> Tensor:
+    return pad_sequence(list(map(torch.tensor, texts)), batch_first=True)
+
+
 def has_bfloat16() -> bool:
     """Products in bfloat16 are faster on a CPU that has it, and far slower on any other."""
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -107,7 +111,7 @@ def fit(
     for step in track(steps, "Training", console=console, transient=True, disable=not console.is_terminal):
         batch = plan[step - 1]
         targets = torch.tensor(np.array([lesson.targets for lesson in batch], np.float32), device=device)
-        ids = pad_sequence([torch.tensor(lesson.ids) for lesson in batch], batch_first=True).to(device)
+        ids = padded_ids(lesson.ids for lesson in batch).to(device)
         with fastest_precision(device):
             logits = encoder(ids)
         loss = loss_of(logits.float(), targets)

@@ -99,7 +99,7 @@ class _Part:
 def prune_encoder(encoder: Encoder, work: int, samples: Sequence[Tensor]) -> None:
     """Drops, from any layer, the heads and units that its outputs need least, until `work_of` it is at most `work`.
 
-    Harm is measured by the outputs' gradients on padded batches of token ids, as in van der Ouderaa et al. (2024).
+    Harm is measured by the outputs' gradients on padded batches of token ids.
     """
     parts = _parts(encoder, samples)
     excess = work_of(encoder) - work

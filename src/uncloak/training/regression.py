@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 
 import torch
 from sklearn.linear_model import Ridge
-from torch.nn.utils.rnn import pad_sequence
 
 from uncloak.scorers.tokens import Tokens
 from uncloak.training.corpus import Row
 from uncloak.training.encoder import Encoder
 from uncloak.training.labels import TARGETS
+from uncloak.training.loop import padded_ids
 
 _BATCH, _PENALTY, _SUREST = 48, 30.0, 0.001
 
@@ -22,8 +22,8 @@ _BATCH, _PENALTY, _SUREST = 48, 30.0, 0.001
 def regress(encoder: Encoder, tokens: Tokens, rows: Sequence[Row], shares: Mapping[str, float]) -> None:
     """Replaces that share of each output by a fit to the rows' log-odds, with the output's own mean and spread."""
     rows = sorted(rows, key=lambda row: len(row.text))
-    ids = [torch.tensor(tokens.frame(tokens.encode(row.text, row.language)[: tokens.window])) for row in rows]
-    batches = (pad_sequence(ids[at : at + _BATCH], batch_first=True) for at in range(0, len(ids), _BATCH))
+    ids = [tokens.frame(tokens.encode(row.text, row.language)[: tokens.window]) for row in rows]
+    batches = (padded_ids(ids[at : at + _BATCH]) for at in range(0, len(ids), _BATCH))
     states, head = torch.cat(list(map(encoder.last_state, batches))), encoder.head
     for name, share in shares.items():
         known, output = states[[name in row.labels for row in rows]], TARGETS.index(name)

@@ -7,7 +7,7 @@ from uncloak.hanzi.characters import syllables
 from uncloak.hanzi.script import HAN, HAN_RANGES, HAN_RUN
 from uncloak.hanzi.segments import segment, word_costs
 from uncloak.hanzi.terms import costs_with_terms
-from uncloak.restoration.edits import Repair
+from uncloak.restoration.edits import changes_of
 from uncloak.restoration.han import filling
 from uncloak.restoration.han.channels.latin import is_english
 from uncloak.restoration.han.order import is_backward, reunited
@@ -36,10 +36,10 @@ def guesses(engine: HanRestorer, text: str, keep: Sequence[Span]) -> Iterator[tu
     repairs = engine.retyped(joined, heard)
     mended = heard != written and _words(heard) < _words(written)  # the noise was in a word, not between clauses
     if mended or len(repairs) >= SEVERAL or any(repair.weight for repair in repairs):
-        yield _applied(joined, repairs), False
+        yield splice(joined, changes_of(repairs)), False
     if len(HAN_RUN.findall(heard)) < len(HAN_RUN.findall(written)):
         # A pause hides a homophone from its neighbours, and in the wrong place it sways a scorer too.
-        joined = _applied(joined, engine.repair_as(joined, heard))
+        joined = splice(joined, changes_of(engine.repair_as(joined, heard)))
         yield joined, True
     if (moved := reunited(joined)) != joined:
         yield moved, True
@@ -67,10 +67,6 @@ def _is_stutter(run: re.Match[str], text: str) -> bool:
         return run[0] not in word_costs() and text[run.end() : run.end() + 1].isalpha()
     among_han = HAN.search(text, max(0, run.start() - 2), run.end() + _NEAR)
     return bool(among_han) and (not run[3] or run[3] in syllables()) and not is_english(run[0])
-
-
-def _applied(text: str, repairs: Sequence[Repair]) -> str:
-    return splice(text, [(one.edit.start, one.edit.end, one.edit.replacement) for one in repairs])
 
 
 def _without(places: Sequence[int], *texts: str) -> Iterator[str]:
